@@ -1,0 +1,5 @@
+// The helpers that every suite shares.
+export { failsWith } from './errors.js';
+export { live, scopedTest, test } from './leaks.js';
+export { seededRandom } from './random.js';
+export { bytesOf, nodesOf, snapshot } from './snapshot.js';
