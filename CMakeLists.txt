@@ -1,0 +1,105 @@
+# Builds the C core two ways. Under Emscripten it gives tensordict.wasm; with any other compiler it
+# gives a native library, the C tests and, on request, the fuzzers.
+cmake_minimum_required(VERSION 3.20)
+project(tensordict C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra)
+include_directories(src)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+
+if(EMSCRIPTEN)
+  # Kernels and the arena are always built for speed. This is the level of every other file.
+  set(control_code_optimization -O3)
+
+  set(stack_bytes 262144)
+
+  file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.c)
+  set(control_sources ${core_sources} ${binding_sources})
+  list(FILTER control_sources EXCLUDE REGEX "/src/(kernels|memory)/[^/]+$")
+  set_source_files_properties(${control_sources}
+    PROPERTIES COMPILE_OPTIONS ${control_code_optimization})
+
+  add_executable(linked ${core_sources} ${binding_sources})
+  set_target_properties(linked PROPERTIES SUFFIX .wasm)
+  target_compile_definitions(linked PRIVATE NDEBUG)
+  target_compile_options(linked PRIVATE -O3 -flto -msimd128 -mbulk-memory -mnontrapping-fptoint)
+
+  foreach(setting LLVM_ROOT BINARYEN_ROOT)
+    execute_process(COMMAND "${EMSCRIPTEN_ROOT_PATH}/em-config" ${setting}
+      OUTPUT_VARIABLE ${setting} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  endforeach()
+
+  # Linking with wasm-ld itself leaves out Emscripten's start-up code and its allocator, so a call
+  # to malloc or printf fails the link: the arena owns the heap, and the module imports nothing.
+  # The stack lies first, so that overflowing it traps instead of overwriting data.
+  find_program(WASM_LD wasm-ld HINTS "${LLVM_ROOT}" REQUIRED)
+  set(CMAKE_C_LINK_EXECUTABLE "\"${WASM_LD}\" <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
+  target_link_options(linked PRIVATE
+    --no-entry --lto-O3 --stack-first -zstack-size=${stack_bytes} --max-memory=4294967296)
+
+  # Only leaf routines such as memcmp come from these. This variant of libc is shipped prebuilt.
+  execute_process(COMMAND "${EMSCRIPTEN_ROOT_PATH}/embuilder" build libc-debug libcompiler_rt
+    COMMAND_ERROR_IS_FATAL ANY)
+  target_link_directories(linked PRIVATE "${EMSCRIPTEN_SYSROOT}/lib/wasm32-emscripten")
+  target_link_libraries(linked PRIVATE c-debug compiler_rt)
+
+  find_program(WASM_OPT wasm-opt HINTS "${BINARYEN_ROOT}/bin" REQUIRED)
+  add_custom_command(OUTPUT tensordict.wasm DEPENDS linked
+    COMMAND ${WASM_OPT} $<TARGET_FILE:linked> -o tensordict.wasm -O3
+      --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext
+      --strip-debug --strip-producers --strip-target-features)
+  add_custom_target(wasm ALL DEPENDS tensordict.wasm)
+  return()
+endif()
+
+option(TD_SANITIZE "Build with AddressSanitizer and UBSan" ON)
+option(TD_FUZZ "Build tests/c/fuzz/*.c with libFuzzer (needs Clang)" OFF)
+option(TD_COVERAGE "Record source coverage (needs Clang)" OFF)
+
+function(add_instrumentation)
+  add_compile_options(${ARGV})
+  add_link_options(${ARGV})
+endfunction()
+
+add_compile_options(-O1 -g -fno-omit-frame-pointer)
+if(TD_SANITIZE)
+  add_instrumentation(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+endif()
+if(TD_FUZZ)
+  add_instrumentation(-fsanitize=fuzzer-no-link)
+endif()
+if(TD_COVERAGE)
+  add_instrumentation(-fprofile-instr-generate -fcoverage-mapping)
+endif()
+
+add_library(tensordict STATIC ${core_sources})
+target_compile_definitions(tensordict PUBLIC TD_FAULT_INJECTION)
+target_link_libraries(tensordict PUBLIC m)
+
+file(GLOB support_sources CONFIGURE_DEPENDS tests/c/support/*.c)
+function(add_test_program name source)
+  add_executable(${name} ${source} ${support_sources})
+  target_include_directories(${name} PRIVATE tests/c)
+  target_link_libraries(${name} PRIVATE tensordict)
+endfunction()
+
+if(TD_FUZZ)
+  file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/c/fuzz/*.c)
+  foreach(source IN LISTS fuzzer_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_test_program(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+else()
+  enable_testing()
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/c/test_*.c)
+  foreach(source IN LISTS test_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_test_program(${name} ${source})
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()

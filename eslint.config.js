@@ -1,0 +1,40 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+export default defineConfig(
+  globalIgnores(['**/dist/', '**/build/', 'coverage/']),
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { ...globals.node, ...globals.browser, gc: 'readonly' } },
+    rules: {
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      'no-var': 'error',
+      'prefer-const': 'error',
+    },
+  },
+  { files: ['**/*.{ts,cts,mts}'], extends: [ts.configs.recommended] },
+  {
+    files: ['js/**/*.ts', 'bindings/**/*.ts'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  {
+    files: ['js/adapters/**/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^\\.\\./(?!index\\.js$)',
+              allowTypeImports: true,
+              message: "Import from '../index.js', or the adapter bundles an arena of its own.",
+            },
+          ],
+        },
+      ],
+    },
+  },
+);
