@@ -1,0 +1,3 @@
+// Stands for another package in the user's tree that loads the library with require.
+exports.core = require('tensordict-wasm');
+exports.onnx = require('tensordict-wasm/onnx');

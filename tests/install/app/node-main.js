@@ -1,0 +1,3 @@
+import { bothWays } from './both-ways.js';
+
+console.log(JSON.stringify(bothWays()));
