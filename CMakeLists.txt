@@ -9,6 +9,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
 include_directories(src)
 
+option(TD_SANITIZE "Build natively with AddressSanitizer and UBSan" ON)
+option(TD_FUZZ "Build tests/c/fuzz/*.c with libFuzzer (needs Clang)" OFF)
+option(TD_COVERAGE "Record source coverage (needs Clang)" OFF)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 
 if(EMSCRIPTEN)
@@ -47,6 +51,17 @@ if(EMSCRIPTEN)
   target_link_directories(linked PRIVATE "${EMSCRIPTEN_SYSROOT}/lib/wasm32-emscripten")
   target_link_libraries(linked PRIVATE c-debug compiler_rt)
 
+  if(TD_COVERAGE)
+    # There is no profiling runtime to link: scripts/lib/record-wasm-profile.js reads the counters.
+    target_compile_options(linked PRIVATE -fno-lto -fprofile-instr-generate -fcoverage-mapping)
+    target_link_options(linked PRIVATE --unresolved-symbols=ignore-all)
+    foreach(section data cnts names)
+      target_link_options(linked PRIVATE
+        --export=__start___llvm_prf_${section} --export=__stop___llvm_prf_${section})
+    endforeach()
+    return()
+  endif()
+
   find_program(WASM_OPT wasm-opt HINTS "${BINARYEN_ROOT}/bin" REQUIRED)
   add_custom_command(OUTPUT tensordict.wasm DEPENDS linked
     COMMAND ${WASM_OPT} $<TARGET_FILE:linked> -o tensordict.wasm -O3
@@ -55,10 +70,6 @@ if(EMSCRIPTEN)
   add_custom_target(wasm ALL DEPENDS tensordict.wasm)
   return()
 endif()
-
-option(TD_SANITIZE "Build with AddressSanitizer and UBSan" ON)
-option(TD_FUZZ "Build tests/c/fuzz/*.c with libFuzzer (needs Clang)" OFF)
-option(TD_COVERAGE "Record source coverage (needs Clang)" OFF)
 
 function(add_instrumentation)
   add_compile_options(${ARGV})

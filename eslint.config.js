@@ -4,7 +4,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['**/dist/', '**/build/', 'coverage/']),
+  globalIgnores(['**/dist/', '**/build/', 'coverage/', '**/test-results/']),
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.node, ...globals.browser, gc: 'readonly' } },
@@ -14,7 +14,7 @@ export default defineConfig(
       'prefer-const': 'error',
     },
   },
-  { files: ['**/*.{ts,cts,mts}'], extends: [ts.configs.recommended] },
+  { files: ['**/*.{ts,tsx}'], extends: [ts.configs.recommended] },
   {
     files: ['js/**/*.ts', 'bindings/**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],

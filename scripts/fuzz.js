@@ -2,10 +2,10 @@
 // as `-max_total_time=1200`. The corpus and any findings stay in build/fuzz.
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { buildNative } from './lib/native.js';
-import { findFiles, root, run } from './lib/project.js';
+import { buildNative } from './lib/cmake.js';
+import { findFiles, run } from './lib/project.js';
 
-const directory = join(root, buildNative('fuzz'));
+const directory = buildNative('fuzz', '-DTD_FUZZ=ON');
 for (const source of findFiles('tests/c/fuzz', /\.c$/)) {
   const fuzzer = join(directory, basename(source, '.c'));
   const corpus = `${fuzzer}-corpus`;

@@ -1,25 +1,34 @@
-// Provides tools that npm does not have, from conda-forge, when they are not on PATH already.
+// Provides tools that npm does not have, from conda-forge.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { fail, isOnPath, run } from './project.js';
+import { fail, findOnPath, run } from './project.js';
 
 const environments = {
   emscripten: { program: 'emcc', packages: ['emscripten=4.0.9', 'cmake', 'ninja'] },
   ruff: { program: 'ruff', packages: ['ruff'] },
+  node: { program: 'node', packages: ['nodejs>=26'] },
 };
 
 /**
- * The words to put before a command so that it finds a tool, which is fetched on first use.
+ * The directory of a tool's environment, which is created on first use.
+ * @param {keyof typeof environments} name
+ */
+export function condaEnvironment(name) {
+  const { program, packages } = environments[name];
+  const prefix = join(homedir(), '.cache/tensordict-wasm', name);
+  if (!existsSync(join(prefix, 'bin', program))) {
+    if (!findOnPath('micromamba')) fail(`This needs micromamba, to fetch ${packages.join(', ')}.`);
+    run(['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...packages]);
+  }
+  return prefix;
+}
+
+/**
+ * The words to put before a command so that it finds a tool: none, if that is on PATH already.
  * @param {keyof typeof environments} name
  */
 export function withTool(name) {
-  const { program, packages } = environments[name];
-  if (isOnPath(program)) return [];
-  if (!isOnPath('micromamba')) fail(`This needs ${program} on PATH, or micromamba to fetch it.`);
-  const prefix = join(homedir(), '.cache/tensordict-wasm', name);
-  if (!existsSync(join(prefix, 'bin', program))) {
-    run(['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...packages]);
-  }
-  return ['micromamba', 'run', '-p', prefix];
+  if (findOnPath(environments[name].program)) return [];
+  return ['micromamba', 'run', '-p', condaEnvironment(name)];
 }

@@ -1,7 +1,7 @@
 // Paths and process helpers shared by the project's scripts. Uses Node's own modules only, because
 // it runs before anything is installed.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -29,6 +29,14 @@ export function findFiles(directory, pattern) {
 }
 
 /**
+ * Reads a text file the same whether git checked it out with LF or with CRLF.
+ * @param {string} path
+ */
+export function readText(path) {
+  return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+}
+
+/**
  * Whether `target` is missing, or older than one of `sources`.
  * @param {string} target
  * @param {string[]} sources
@@ -41,9 +49,9 @@ export function isOutdated(target, sources) {
 }
 
 /** @param {string} program */
-export function isOnPath(program) {
+export function findOnPath(program) {
   const directories = (process.env.PATH ?? '').split(delimiter);
-  return directories.some((directory) => existsSync(join(directory, program)));
+  return directories.map((directory) => join(directory, program)).find(existsSync);
 }
 
 /**

@@ -3,18 +3,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findFiles, root } from './project.js';
+import { findFiles, readText, root } from './project.js';
 
 export const wasmPath = join(root, 'bindings/tensordict.wasm');
 export const stampPath = `${wasmPath}.stamp`;
-
-/**
- * Reads a text file the same whether git checked it out with LF or with CRLF.
- * @param {string} path
- */
-export function readText(path) {
-  return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
-}
 
 /** @param {string | Uint8Array} content */
 function sha256(content) {

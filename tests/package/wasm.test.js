@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { currentStamp, readText, stampPath, wasmPath } from '../../scripts/lib/stamp.js';
+import { readText } from '../../scripts/lib/project.js';
+import { currentStamp, stampPath, wasmPath } from '../../scripts/lib/stamp.js';
 
 test('the wasm module was built from the current sources and flags', () => {
   const advice = 'bindings/tensordict.wasm is stale: run `npm run build:wasm`';
