@@ -1,0 +1,53 @@
+// Repeatable inputs, and the byte-for-byte check that every contender passes before it is timed.
+
+/**
+ * @template T
+ * @param {number} count
+ * @param {(index: number) => T} make
+ */
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** @param {readonly number[]} shape */
+export const product = (shape) => shape.reduce((total, size) => total * size, 1);
+
+/**
+ * A seeded source of whole numbers from `low` to `high`, both included.
+ * @param {number} seed
+ * @returns {(low: number, high: number) => number}
+ */
+export function randomIntegers(seed) {
+  let state = seed;
+  return (low, high) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return low + Math.floor((state / 2 ** 32) * (high - low + 1));
+  };
+}
+
+/**
+ * Nonzero values, so that a misplaced element or a missed fill shows.
+ * @param {number[]} shape
+ */
+export function floats(shape, seed = 1) {
+  const next = randomIntegers(seed);
+  return new Float32Array(product(shape)).map(() => next(1, 1 << 20) / 8);
+}
+
+/** @param {ArrayBufferView} view */
+export const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+
+/**
+ * @param {string} what Names the case and the contender in the error.
+ * @param {ArrayBufferView[]} actual
+ * @param {ArrayBufferView[]} expected
+ */
+export function assertSameBytes(what, actual, expected) {
+  const [got, wanted] = [actual, expected].map((views) => views.map((v) => v.byteLength).join());
+  if (got !== wanted) throw new Error(`${what}: outputs of [${got}] bytes, expected [${wanted}]`);
+  expected.map(bytesOf).forEach((right, output) => {
+    const bytes = bytesOf(actual[output]);
+    for (let at = 0; at < right.length; at++) {
+      if (bytes[at] !== right[at])
+        throw new Error(`${what}: output ${output} differs at byte ${at}`);
+    }
+  });
+}

@@ -1,0 +1,76 @@
+// A race: every contender's output is checked against the plain loop's, then all are timed in
+// turn with a memcpy of the output's size. Runs in Node and in the browser.
+import { startPeers } from './contenders.js';
+import { assertSameBytes } from './data.js';
+import { duration, ratio } from './format.js';
+import { memcpyJob, timeJobs } from './timing.js';
+
+/**
+ * @typedef {import('./contenders.js').Contender} Contender
+ * @typedef {object} Field Those who run one case. A peer that lacks the op is left out.
+ * @property {Contender} ours
+ * @property {Contender} loop
+ * @property {Contender} [tfjs]
+ * @property {Contender} [numpy]
+ * @property {Contender | Promise<Contender>} [onnx]
+ *
+ * @typedef {object} Race
+ * @property {string} name
+ * @property {string} input
+ * @property {number} [target] The least lead over the fastest peer.
+ * @property {() => Field} prepare Makes the inputs, untimed.
+ */
+
+const TITLES = { tfjs: 'TF.js', numpy: 'numpy-ts', onnx: 'ORT', loop: 'plain loop' };
+const EFFORT = { rounds: 15, sampleMs: 5, warmUpMs: 60 };
+
+/**
+ * @param {Race} race
+ * @param {import('./report.js').Context} context
+ * @returns {Promise<Record<string, number>>} Milliseconds an op, by contender.
+ */
+async function runRace(race, context) {
+  const field = race.prepare();
+  const expected = await field.loop.outputs();
+  const contenders = await Promise.all(Object.values(field));
+  const names = Object.keys(field);
+  for (const [at, contender] of contenders.entries()) {
+    assertSameBytes(`${race.name}, ${names[at]}`, await contender.outputs(), expected);
+  }
+  if (context.smoke) return {};
+  const memcpy = memcpyJob(expected.reduce((total, output) => total + output.byteLength, 0));
+  const times = await timeJobs([...contenders.map(({ job }) => job), memcpy], EFFORT, context);
+  return Object.fromEntries(
+    [...names, 'memcpy'].map((name, at) => [name, times[at] / (contenders[at]?.opsPerJob ?? 1)]),
+  );
+}
+
+/**
+ * @param {Race[]} races
+ * @param {import('./report.js').Context} context
+ * @returns {Promise<{ table: import('./report.js').Table, bars: import('./chart.js').Bar[] }>}
+ */
+export async function runRaces(races, context) {
+  await startPeers();
+  const results = [];
+  for (const race of races.filter(({ name }) => context.wants(name))) {
+    const times = await runRace(race, context);
+    if (!context.smoke) results.push({ ...race, times });
+  }
+  const peers = Object.entries(TITLES).filter(([peer]) =>
+    results.some(({ times }) => peer in times),
+  );
+  const titles = peers.map(([, title]) => title);
+  /** @type {import('./chart.js').Bar[]} */
+  const bars = [];
+  const rows = results.map(({ name, input, target, times }) => {
+    const lead = Math.min(...peers.map(([peer]) => times[peer] ?? Infinity)) / times.ours;
+    const figures = [times.memcpy, times.ours, ...peers.map(([peer]) => times[peer])];
+    const cells = [name, input, ...figures.map((ms) => (ms ? duration(ms) : '–')), ratio(lead)];
+    if (target === undefined) return { cells: [...cells, ''] };
+    bars.push({ label: name, lead, target });
+    return { cells: [...cells, `≥ ${target}×`], met: lead >= target };
+  });
+  const columns = ['case', 'input', 'memcpy', 'ours', ...titles, 'lead', 'target'];
+  return { table: { columns, rows }, bars };
+}

@@ -1,0 +1,54 @@
+// What the package costs before it does anything: bytes to download, and time to a first result.
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+import { duration, ratio } from '../lib/format.js';
+import { inFreshProcess } from '../lib/fresh-process.js';
+import { interleave } from '../lib/timing.js';
+
+const TARGET = { kilobytes: 60, shareOfTfjs: 0.25 };
+
+/** @returns {Promise<import('../lib/report.js').Row>} */
+async function bundleSize() {
+  const { outputFiles } = await build({
+    stdin: {
+      contents: "export * from 'tensordict-wasm';",
+      resolveDir: fileURLToPath(new URL('.', import.meta.url)),
+    },
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    write: false,
+  });
+  const kilobytes = gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000;
+  const what = 'every export and the wasm, minified and gzipped';
+  return {
+    cells: ['size', what, `${kilobytes.toFixed(1)} KB`, `≤ ${TARGET.kilobytes} KB`],
+    met: kilobytes <= TARGET.kilobytes,
+  };
+}
+
+/**
+ * @param {import('../lib/report.js').Context} context
+ * @returns {Promise<import('../lib/report.js').Row>}
+ */
+async function firstResult(context) {
+  const module = new URL('../cases/first-result.js', import.meta.url);
+  const measurements = ['ours', 'tfjs'].map(
+    (name) => async () => Number(await inFreshProcess(module, name)),
+  );
+  const [ours, tfjs] = await interleave(measurements, context.smoke ? 1 : 9, context);
+  const what = `ours ${duration(ours)}, over TF.js's ${duration(tfjs)}`;
+  return {
+    cells: ['first-result', what, ratio(ours / tfjs), `< ${TARGET.shareOfTfjs}×`],
+    met: ours / tfjs < TARGET.shareOfTfjs,
+  };
+}
+
+/** @type {import('../lib/report.js').Section} */
+export async function run(context) {
+  const rows = [];
+  if (context.wants('size')) rows.push(await bundleSize());
+  if (context.wants('first-result')) rows.push(await firstResult(context));
+  return [{ columns: ['case', 'what', 'measured', 'target'], rows }];
+}

@@ -1,0 +1,144 @@
+// Pads rows of 1 byte to 4 KiB in every element size, mode and side, to find shapes that are slow.
+// Naming modes, as in `sweep:reflect`, lists each element size and side apart.
+import { tensor } from 'tensordict-wasm';
+import { assertSameBytes, bytesOf, randomIntegers, times } from '../lib/data.js';
+import { KIB, ratio } from '../lib/format.js';
+import { memcpyJob, timeJobs } from '../lib/timing.js';
+
+// Powers of two, and lengths just past them, where a kernel changes its method.
+const ROW_BYTES = [
+  1, 2, 3, 4, 6, 8, 12, 16, 17, 24, 32, 40, 64, 72, 128, 136, 256, 520, 1024, 4096,
+];
+const ARRAYS = [Uint8Array, Uint16Array, Uint32Array, BigUint64Array];
+const SIDES = { before: [1, 0], after: [0, 1], both: [1, 1] };
+const EFFORT = { rounds: 5, sampleMs: 0.25, warmUpMs: 0.5 };
+const CLIFF = 2;
+
+/**
+ * Which of a row's `n` elements a mode puts at position `at`; -1 for the constant.
+ * @satisfies {Record<string, (at: number, n: number) => number>}
+ */
+const MODES = {
+  constant: (at, n) => (at >= 0 && at < n ? at : -1),
+  replicate: (at, n) => Math.min(Math.max(at, 0), n - 1),
+  reflect: (at, n) => (at < n ? Math.abs(at) : 2 * (n - 1) - at),
+  symmetric: (at, n) => (at < 0 ? -at - 1 : Math.min(at, 2 * n - 1 - at)),
+  circular: (at, n) => (at + n) % n,
+};
+
+/**
+ * @typedef {keyof typeof MODES} Mode
+ * @typedef {{ mode: Mode, size: number, side: string, rowBytes: number, costs: number[] }} Point
+ *   `costs` are times over memcpy's, out of place and in place.
+ */
+
+/**
+ * @param {Uint8Array} input
+ * @param {{ mode: Mode, size: number, length: number, before: number, after: number }} shape
+ */
+function padByBytes(input, { mode, size, length, before, after }) {
+  const sources = Int32Array.from({ length: (before + length + after) * size }, (_, byte) => {
+    const element = MODES[mode](Math.floor(byte / size) - before, length);
+    return element < 0 ? -1 : element * size + (byte % size);
+  });
+  const out = new Uint8Array((input.length / (length * size)) * sources.length);
+  for (let from = 0, to = 0; to < out.length; from += length * size) {
+    for (let at = 0; at < sources.length; at++, to++) {
+      if (sources[at] >= 0) out[to] = input[from + sources[at]];
+    }
+  }
+  return out;
+}
+
+/**
+ * Checks and times one shape: rows that gain a quarter of their length on each padded side.
+ * @param {Uint8Array<ArrayBuffer>} noise As long as the output should be.
+ * @param {Omit<Point, 'costs'>} point
+ * @param {import('../lib/report.js').Context} context
+ */
+async function measure(noise, { mode, size, side, rowBytes }, context) {
+  const length = rowBytes / size;
+  const sides = SIDES[/** @type {keyof typeof SIDES} */ (side)];
+  const [before, after] = sides.map((padded) => padded * Math.ceil(length / 4));
+  const rows = Math.floor(noise.length / ((before + length + after) * size));
+  const data = new ARRAYS[Math.log2(size)](noise.buffer, 0, rows * length);
+  const expected = padByBytes(bytesOf(data), { mode, size, length, before, after });
+  const input = tensor(data, { shape: [rows, length] });
+  const pad = (inplace = false) => input.pad([0, 0, before, after], { mode, inplace });
+  const crop = () => input.pad([0, 0, -before, -after], { inplace: true });
+
+  const what = `${mode} ${side}, rows of ${length} × ${size} bytes`;
+  const padded = pad();
+  assertSameBytes(what, [padded.toTypedArray()], [expected]);
+  padded.dispose();
+  assertSameBytes(`${what}, in place`, [pad(true).toTypedArray()], [expected]);
+  assertSameBytes(`${what}, cropped`, [crop().toTypedArray()], [data]);
+
+  const jobs = [memcpyJob(expected.length), () => pad().dispose(), () => pad(true) && crop()];
+  const [memcpy, outOfPlace, padAndCrop] = context.smoke
+    ? []
+    : await timeJobs(jobs, EFFORT, context);
+  input.dispose();
+  return [outOfPlace / memcpy, padAndCrop / 2 / memcpy];
+}
+
+/**
+ * @param {Point[]} points In order of row length.
+ * @param {number} placement An index into a point's costs.
+ * @param {(point: Point) => string} columnOf
+ * @returns {import('../lib/report.js').Table}
+ */
+function tabulate(points, placement, columnOf) {
+  /** @type {Map<string, number>} */
+  const shorter = new Map();
+  const cliffs = points.filter(({ mode, size, side, costs }) => {
+    const series = [mode, size, side].join();
+    const previous = shorter.get(series) ?? Infinity;
+    shorter.set(series, costs[placement]);
+    return costs[placement] > CLIFF * previous;
+  });
+  const columns = [...new Set(points.map(columnOf))].sort();
+  const rows = ROW_BYTES.map((rowBytes) => {
+    const cells = columns.map((column) => {
+      const here = points.filter(
+        (point) => point.rowBytes === rowBytes && columnOf(point) === column,
+      );
+      if (here.length === 0) return '–';
+      const worst = ratio(Math.max(...here.map(({ costs }) => costs[placement])), 1);
+      return here.some((point) => cliffs.includes(point)) ? `${worst} cliff` : worst;
+    });
+    const met = !cliffs.some((point) => point.rowBytes === rowBytes);
+    return { cells: [String(rowBytes), ...cells, 'no cliff'], met };
+  });
+  const title = `row bytes, ${placement === 0 ? 'out of place' : 'in place'}`;
+  return { columns: [title, ...columns, 'target'], rows };
+}
+
+/** @type {import('../lib/report.js').Section} */
+export async function run(context) {
+  const next = randomIntegers(5);
+  const noise = Uint8Array.from(times((context.smoke ? 16 : 512) * KIB, () => next(1, 255)));
+  const modes = /** @type {Mode[]} */ (Object.keys(MODES)).filter(context.wants);
+  const shapes = ROW_BYTES.flatMap((rowBytes) =>
+    modes.flatMap((mode) =>
+      ARRAYS.flatMap(({ BYTES_PER_ELEMENT: size }) =>
+        Object.keys(SIDES).map((side) => ({ mode, size, side, rowBytes })),
+      ),
+    ),
+  ).filter(
+    ({ mode, size, rowBytes }) => rowBytes % size === 0 && (mode !== 'reflect' || rowBytes > size),
+  );
+  // An untimed pass lets the engine optimise every kernel that the timed one will use.
+  if (!context.smoke)
+    for (const shape of shapes)
+      await measure(noise.slice(0, 64 * KIB), shape, { ...context, smoke: true });
+  /** @type {Point[]} */
+  const points = [];
+  for (const shape of shapes)
+    points.push({ ...shape, costs: await measure(noise, shape, context) });
+  if (context.smoke || points.length === 0) return [];
+  /** @param {Point} point */
+  const columnOf = ({ mode, size, side }) =>
+    context.cases.length > 0 ? `${size} B ${side}` : mode;
+  return [0, 1].map((placement) => tabulate(points, placement, columnOf));
+}
