@@ -1,0 +1,39 @@
+"""Rewrites fixtures/ with the answers of torch 2.10 and tensordict 0.12.2.
+
+Run it as `python tests/oracle/generate.py`. Every run writes the same bytes.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+
+from generator import conversion, matrix, padding, reshape, sequences  # noqa: E402
+from generator.inputs import Case  # noqa: E402
+
+FIXTURES: dict[str, Callable[[], Iterable[Case]]] = {
+    "pad-widths": padding.every_width,
+    "pad": padding.tensors,
+    "f-pad": padding.functional,
+    "pad-sequence": sequences.dicts,
+    "rnn-pad-sequence": sequences.tensors,
+    "conversion": conversion.pairs,
+    "half-rounding": conversion.half_sweeps,
+    "reshape": reshape.layouts,
+    "matrix": matrix.answers,
+}
+
+
+def main() -> None:
+    for name, cases in FIXTURES.items():
+        # One case to a line keeps diffs readable.
+        lines = [json.dumps(case, separators=(",", ":"), allow_nan=False) for case in cases()]
+        path = Path(__file__).parent / "fixtures" / f"{name}.jsonl"
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
+        print(f"{path.name}: {len(lines)} cases")
+
+
+if __name__ == "__main__":
+    main()
