@@ -1,0 +1,50 @@
+// JavaScript values that the core refers to by number: keys, dimension names, classes and
+// non-tensors. The core counts no references to them; now and then it reports which it still holds.
+import { SCRATCH_BYTES } from './abi.js';
+import { core, heap } from './instance.js';
+
+const FIRST_SWEEP = 1024;
+// An object can be large, so it brings the next sweep nearer than a string does.
+const OBJECT_WEIGHT = 32;
+
+const values: unknown[] = [null];
+const atoms = new Map<unknown, number>();
+const unused: number[] = [];
+let untilSweep = FIRST_SWEEP;
+
+/** The atom is good until the next `sweepAtomsIfDue`, and after that while a node holds it. */
+export function atomOf(value: unknown): number {
+  if (value === null) return 0;
+  let atom = atoms.get(value);
+  if (atom === undefined) {
+    atom = unused.pop() ?? values.length;
+    values[atom] = value;
+    atoms.set(value, atom);
+    untilSweep -= typeof value === 'object' ? OBJECT_WEIGHT : 1;
+  }
+  return atom;
+}
+
+export function valueOf(atom: number): unknown {
+  return values[atom];
+}
+
+export function sweepAtoms(): void {
+  const wasm = core();
+  for (let first = 0; first < values.length; first += SCRATCH_BYTES * 8) {
+    wasm.mark_atoms(first);
+    const marks = heap(Uint8Array).subarray(wasm.scratch_address());
+    const end = Math.min(values.length - first, SCRATCH_BYTES * 8);
+    for (let bit = 0; bit < end; bit++) {
+      const atom = first + bit;
+      if ((marks[bit >> 3] >> (bit & 7)) & 1 || !atoms.delete(values[atom])) continue;
+      values[atom] = null;
+      unused.push(atom);
+    }
+  }
+  untilSweep = Math.max(FIRST_SWEEP, atoms.size, unused.length / 2);
+}
+
+export function sweepAtomsIfDue(): void {
+  if (untilSweep <= 0) sweepAtoms();
+}

@@ -1,0 +1,60 @@
+// The one instance of the module, made on first use, and views of its memory that outlast growth.
+import { SLOTS, type Exports } from './abi.js';
+import wasmBase64 from './tensordict.wasm';
+
+let compiled: WebAssembly.Module | undefined;
+let instance: Exports | undefined;
+let firstSerial = 0;
+
+export function core(): Exports {
+  return instance ?? instantiate();
+}
+
+function inlinedBytes(): Uint8Array<ArrayBuffer> {
+  const text = atob(wasmBase64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+function instantiate(): Exports {
+  compiled ??= new WebAssembly.Module(inlinedBytes());
+  instance = new WebAssembly.Instance(compiled).exports as unknown as Exports;
+  instance.start(firstSerial);
+  return instance;
+}
+
+/** Has the next instance made from `module` rather than from the inlined bytes. */
+export function useModule(module: WebAssembly.Module): void {
+  compiled = module;
+}
+
+/** Lets the instance go. Serials carry on, so that no old handle matches a new node. */
+export function dropInstance(): void {
+  firstSerial = core().next_serial();
+  instance = undefined;
+  slotView = new Float64Array(0);
+  heapViews.clear();
+}
+
+let slotView: Float64Array = new Float64Array(0);
+
+/** The block of numbers that calls read and write. Good until the next call that can allocate. */
+export function slots(): Float64Array {
+  // Growth detaches a view, which leaves it with no elements.
+  if (slotView.length === 0) {
+    slotView = new Float64Array(core().memory.buffer, core().slots_address(), SLOTS);
+  }
+  return slotView;
+}
+
+const heapViews = new Map<unknown, { length: number }>();
+
+/** All of linear memory as one kind of TypedArray. Good until the next call that can allocate. */
+export function heap<View extends { length: number }>(
+  type: new (buffer: ArrayBuffer) => View,
+): View {
+  let view = heapViews.get(type) as View | undefined;
+  if (!view?.length) heapViews.set(type, (view = new type(core().memory.buffer)));
+  return view;
+}

@@ -1,0 +1,357 @@
+// The methods that every kind of container has.
+import { Kind } from '../../bindings/abi.js';
+import { core } from '../../bindings/instance.js';
+import { begin, putAtoms, putInts } from '../../bindings/wire.js';
+import { apply } from '../core/apply.js';
+import { perform } from '../core/call.js';
+import {
+  enterDraft,
+  fieldClassOf,
+  getEntry,
+  popEntry,
+  removeEntry,
+  renameEntry,
+  setEntry,
+} from '../core/edit.js';
+import { findHandle, handleOf, liveNode, nodeOf } from '../core/handles.js';
+import { flattenedDraft, readSeparator, unflattenedDraft } from '../core/key-text.js';
+import { borrow } from '../core/loan.js';
+import {
+  describe,
+  describeEntries,
+  hasPath,
+  isContainer,
+  namesOf,
+  readList,
+  readRecord,
+  readTree,
+  type Info,
+} from '../core/read.js';
+import { construct } from '../core/rebuild.js';
+import { pack } from '../core/transfer.js';
+import type { DType, Scalar } from '../dtypes.js';
+import { checked, refuse } from '../errors.js';
+import {
+  readFlag,
+  readInts,
+  readKey,
+  readNames,
+  readOptions,
+  readScalar,
+} from '../input/arguments.js';
+import {
+  readEntries,
+  readEntry,
+  type Draft,
+  type FieldClass,
+  type Reading,
+} from '../input/entries.js';
+import { scope } from './scope.js';
+import { assign, castTo, Shaped, shapeOf, type Entries, type EntrySource } from './shaped.js';
+import type { Tensor } from './tensor.js';
+import type { BorrowOptions, InPlaceOptions, Ints, Key } from './types.js';
+
+export interface KeysOptions {
+  /** Go into nested containers. Their keys come as paths. */
+  nested?: boolean;
+  leavesOnly?: boolean;
+}
+
+export interface ApplyOptions extends InPlaceOptions {
+  /** The result's batch size, where the callback changes it. */
+  batchSize?: Ints;
+  /** Hand nested containers to the callback whole, instead of going into them. */
+  callOnNested?: boolean;
+}
+
+/** A container's values under its keys. Keys are not known to the type checker. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type PlainTree = Record<string, any>;
+
+/** The arguments for `postMessage(value, transfer)`. */
+export interface Transfer {
+  value: object;
+  transfer: ArrayBuffer[];
+}
+
+function infoOf(op: string, container: Container, uniform = false): Info {
+  return describe(op, nodeOf(op, container), [], uniform);
+}
+
+function listKeys(op: string, container: Container, options: unknown): (string | string[])[] {
+  const given = readOptions(op, options, ['nested', 'leavesOnly']);
+  const nested = readFlag(op, 'nested', given.nested);
+  const leavesOnly = readFlag(op, 'leavesOnly', given.leavesOnly);
+  const keys: (string | string[])[] = [];
+  const visit = (info: Info, above: string[]): void => {
+    for (const [key, entry] of describeEntries(op, info, false)) {
+      if (!leavesOnly || !isContainer(entry)) keys.push(above.length > 0 ? [...above, key] : key);
+      if (nested && isContainer(entry)) visit(entry, [...above, key]);
+    }
+  };
+  visit(infoOf(op, container), []);
+  return keys;
+}
+
+function underPath(path: string[], draft: Draft): Draft {
+  return path.reduceRight<Draft>(
+    (entry, key) => ({ kind: 'dict', entries: [[key, entry]] }),
+    draft,
+  );
+}
+
+/** A draft with a constant at each path. A path inside another one adds nothing. */
+function keyTree(paths: string[][], depth = 0): Draft {
+  if (depth > 0 && paths.some((path) => path.length === depth)) return { kind: 'scalar', value: 0 };
+  const byKey = new Map<string, string[][]>();
+  for (const path of paths) {
+    const group = byKey.get(path[depth]) ?? [];
+    byKey.set(path[depth], group);
+    group.push(path);
+  }
+  return {
+    kind: 'dict',
+    entries: [...byKey].map(([key, group]) => [key, keyTree(group, depth + 1)]),
+  };
+}
+
+function filterKeys<T>(op: 'select' | 'exclude', container: T, keys: Key[]): T {
+  const a = keyTree(keys.map((key) => readKey(op, key)));
+  return perform(container, { op, run: 'op_select_keys', a, args: [op === 'select' ? 0 : 1] });
+}
+
+/** Another container as it is, or a plain object's entries. */
+function readOther(reading: Reading, other: unknown, cls?: FieldClass): Draft {
+  const handle = findHandle(other);
+  if (!handle) return readEntries(reading, other, cls);
+  const isLeaf = core().node_family(liveNode(reading.op, handle)) < Kind.dict;
+  return isLeaf
+    ? refuse(reading.op, 'the entries', 'a container or a plain object', other)
+    : { kind: 'node', handle };
+}
+
+function writeAt<T>(op: string, container: T, key: Key, value: unknown): T {
+  const path = readKey(op, key);
+  const rank = shapeOf(op, container).length;
+  const a = underPath(path, readEntry({ op, rank, isOperand: true }, value, path));
+  return perform(container, { op, run: 'op_assign', a, inPlace: true });
+}
+
+function setLocked<T>(op: string, container: T, locked: boolean): T {
+  checked(op, core().set_locked(nodeOf(op, container), +locked));
+  return container;
+}
+
+function rekey<T>(op: string, container: T, separator: unknown, draftOf: typeof flattenedDraft): T {
+  const text = readSeparator(op, separator);
+  // The scope frees any copies taken from a nested lazy stack, should a later key clash.
+  return scope(() => construct<T>(op, draftOf(op, handleOf(op, container), text)));
+}
+
+/** A tree of entries whose shapes all start with its batch size. */
+export abstract class Container extends Shaped {
+  /** It can be assigned any size that every entry's shape starts with. */
+  get batchSize(): number[] {
+    return shapeOf('batchSize', this);
+  }
+
+  set batchSize(batchSize: Ints) {
+    const op = 'batchSize';
+    const sizes = readInts(op, 'the batch size', batchSize);
+    const node = nodeOf(op, this);
+    const wasm = begin();
+    putInts(sizes);
+    checked(op, wasm.set_batch_size(node));
+  }
+
+  /** A name or `null` for each batch dimension. */
+  get names(): (string | null)[] {
+    return namesOf(infoOf('names', this));
+  }
+
+  set names(names: readonly (string | null)[] | null) {
+    const op = 'names';
+    const given = readNames(op, names);
+    const { node, shape } = infoOf(op, this);
+    const wasm = begin();
+    putAtoms(given ?? shape.map(() => null));
+    checked(op, wasm.set_names(node));
+  }
+
+  get isLocked(): boolean {
+    return infoOf('isLocked', this).isLocked;
+  }
+
+  /** Refuses edits and in-place ops on the whole tree. Writes such as `fill_` still work. */
+  lock(): this {
+    return setLocked('lock', this, true);
+  }
+
+  unlock(): this {
+    return setLocked('unlock', this, false);
+  }
+
+  /**
+   * Lends an entry: it needs no dispose, and follows in-place ops. Across a lazy stack it gives a
+   * read-only copy instead, which is the caller's.
+   *
+   * @example
+   * td.get(['obs', 'pixels']).shape;
+   */
+  get<Entry extends Shaped = Tensor>(key: Key): Entry;
+  get<Entry extends Shaped = Tensor, Fallback = undefined>(
+    key: Key,
+    fallback: Fallback,
+  ): Entry | Fallback;
+  get(key: Key, ...fallback: unknown[]): unknown {
+    const path = readKey('get', key);
+    if (fallback.length > 0 && !hasPath(nodeOf('get', this), path)) return fallback[0];
+    return getEntry('get', handleOf('get', this), path);
+  }
+
+  has(key: Key): boolean {
+    const path = readKey('has', key);
+    return hasPath(nodeOf('has', this), path);
+  }
+
+  /** Sets an entry, making any dicts on the way. A free-standing tensor or container is adopted. */
+  set(key: Key, value: EntrySource): this {
+    setEntry('set', handleOf('set', this), readKey('set', key), value);
+    return this;
+  }
+
+  /** Sets every entry of `other`, merging nested containers. */
+  update(other: Container | Entries): this {
+    const op = 'update';
+    const { node, shape } = infoOf(op, this);
+    const draft = readOther(
+      { op, rank: shape.length, isPartial: true },
+      other,
+      fieldClassOf(op, node),
+    );
+    enterDraft(op, handleOf(op, this), draft);
+    return this;
+  }
+
+  delete(key: Key): this {
+    removeEntry('delete', handleOf('delete', this), readKey('delete', key));
+    return this;
+  }
+
+  /** Takes an entry out and hands it to the caller. */
+  pop<Entry extends Shaped = Tensor>(key: Key): Entry;
+  pop<Entry extends Shaped = Tensor, Fallback = undefined>(
+    key: Key,
+    fallback: Fallback,
+  ): Entry | Fallback;
+  pop(key: Key, ...fallback: unknown[]): unknown {
+    const op = 'pop';
+    const path = readKey(op, key);
+    if (fallback.length > 0 && !hasPath(nodeOf(op, this), path)) return fallback[0];
+    return popEntry(op, handleOf(op, this), path);
+  }
+
+  /** Moves an entry to another key, in place of any that is there. */
+  rename(from: Key, to: Key): this {
+    const op = 'rename';
+    renameEntry(op, handleOf(op, this), readKey(op, from), readKey(op, to));
+    return this;
+  }
+
+  /** In insertion order. A lazy stack has the keys that all its members have. */
+  keys(options?: KeysOptions & { nested?: false }): string[];
+  keys(options: KeysOptions): (string | string[])[];
+  keys(options?: KeysOptions): (string | string[])[] {
+    return listKeys('keys', this, options);
+  }
+
+  /** Each key with what `get` gives for it. */
+  entries<Entry extends Shaped = Tensor>(
+    options?: KeysOptions & { nested?: false },
+  ): [string, Entry][];
+  entries<Entry extends Shaped = Tensor>(options: KeysOptions): [string | string[], Entry][];
+  entries(options?: KeysOptions): [string | string[], object][] {
+    const op = 'entries';
+    const keys = listKeys(op, this, options);
+    return scope(() =>
+      keys.map((key) => [key, getEntry(op, handleOf(op, this), readKey(op, key))]),
+    );
+  }
+
+  /** A new container of only these entries, on the same storage. */
+  select(...keys: Key[]): this {
+    return filterKeys('select', this, keys);
+  }
+
+  /** A new container of all the other entries, on the same storage. */
+  exclude(...keys: Key[]): this {
+    return filterKeys('exclude', this, keys);
+  }
+
+  /** A new container with no nesting, under keys such as `'obs.pixels'`, on the same storage. */
+  flattenKeys(separator?: string): this {
+    return rekey('flattenKeys', this, separator, flattenedDraft);
+  }
+
+  unflattenKeys(separator?: string): this {
+    return rekey('unflattenKeys', this, separator, unflattenedDraft);
+  }
+
+  /**
+   * A container of what `fn` makes of each tensor. An entry for which it returns nothing is left
+   * out, or in place is left as it is.
+   *
+   * @example
+   * td.apply((t) => t.repeatInterleave(2, { dim: 0 }), { batchSize: [2 * td.batchSize[0]] });
+   */
+  apply<Entry extends Shaped = Tensor>(
+    fn: (entry: Entry) => EntrySource | null | undefined | void,
+    options?: ApplyOptions,
+  ): this {
+    return apply(this, fn, options);
+  }
+
+  /** Converts every tensor to `dtype`. */
+  to(dtype: DType, options?: InPlaceOptions): this {
+    return castTo(this, dtype, options);
+  }
+
+  /** Writes `value` into the storage of every tensor, or of those under `key`. */
+  override fill_(...args: [value: Scalar] | [key: Key, value: Scalar]): this {
+    const op = 'fill_';
+    const value = readScalar(op, 'value', args.at(-1));
+    return args.length === 1 ? assign(op, this, value) : writeAt(op, this, args[0], value);
+  }
+
+  /** Writes `value` into the storage of an existing entry of the same shape. */
+  set_(key: Key, value: EntrySource): this {
+    return writeAt('set_', this, key, value);
+  }
+
+  /** `set_` for every entry of `other`. */
+  update_(other: Container | Entries): this {
+    const op = 'update_';
+    const a = readOther({ op, rank: shapeOf(op, this).length, isOperand: true }, other);
+    return perform(this, { op, run: 'op_assign', a, inPlace: true });
+  }
+
+  /** A copy as plain objects, with `{ data, shape, dtype }` for each tensor. */
+  toObject(): PlainTree {
+    return readTree('toObject', infoOf('toObject', this, true), readRecord) as PlainTree;
+  }
+
+  /** A copy as plain objects, with nested arrays for each tensor. */
+  toList(): PlainTree {
+    return readTree('toList', infoOf('toList', this, true), readList) as PlainTree;
+  }
+
+  /** Lends `fn` all the tensors at once, laid out as `toObject()` but with live, writable views. */
+  borrow<Result>(fn: (views: PlainTree) => Result, options?: BorrowOptions): Result {
+    return borrow(this, fn, options);
+  }
+
+  /** A copy for `postMessage(value, transfer)`. `TensorDict.fromTransferable` rebuilds it. */
+  toTransferable(): Transfer {
+    return pack('toTransferable', nodeOf('toTransferable', this));
+  }
+}

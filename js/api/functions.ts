@@ -1,0 +1,145 @@
+// The ops that are functions: padding, and joining a list.
+import { atomOf } from '../../bindings/atoms.js';
+import { putInt, putScalar } from '../../bindings/wire.js';
+import { performOnItems, readOut } from '../core/call.js';
+import type { Handle } from '../core/handles.js';
+import { padObject, readFill } from '../core/pad.js';
+import type { DType, Scalar } from '../dtypes.js';
+import { readChoice, readFlag, readInt, readOptions, splitOptions } from '../input/arguments.js';
+import { readItems, type Draft } from '../input/entries.js';
+import type { Source } from '../input/source.js';
+import type { Container } from './container.js';
+import type { Entries, Shaped } from './shaped.js';
+import type { Tensor } from './tensor.js';
+import type { TensorDict } from './tensordict.js';
+import type { FillValue, Ints, PadOptions } from './types.js';
+
+/** The function form of {@link Shaped.pad}: pairs start at the first dimension. */
+export function pad<T extends Shaped>(input: T, padSize: Ints, options?: PadOptions): T {
+  return padObject('pad', input, padSize, options, false);
+}
+
+/** Functions named as in `torch.nn.functional`. */
+export const F = {
+  /** Pads in torch's order: pairs start at the last dimension. */
+  pad<T extends Shaped>(input: T, pads: Ints, options?: PadOptions): T {
+    return padObject('F.pad', input, pads, options, true);
+  },
+};
+
+export interface OutOption<T> {
+  /** An object of the result's keys, shapes and dtypes, to write into and return. */
+  out?: T;
+}
+
+export type JoinArguments<T> =
+  [options?: OutOption<T>] | [dim: number | undefined, options?: OutOption<T>];
+
+function join<T>(op: 'stack' | 'cat', list: unknown, rest: unknown[]): T {
+  const [[dim], options] = splitOptions(rest, 1);
+  const out = readOut(op, readOptions(op, options, ['out']).out);
+  const args = [readInt(op, 'dim', dim, 0)];
+  return performOnItems(readItems(op, list, false), { op, run: `op_${op}`, args }, out);
+}
+
+/** Copies tensors or containers of one shape side by side, along a new dimension. */
+export function stack<T extends Shaped>(list: readonly T[], ...rest: JoinArguments<T>): T {
+  return join('stack', list, rest);
+}
+
+/** Copies tensors or containers end to end, along a dimension that they have. */
+export function cat<T extends Shaped>(list: readonly T[], ...rest: JoinArguments<T>): T {
+  return join('cat', list, rest);
+}
+
+export type PaddingSide = 'right' | 'left';
+
+export interface PadSequenceOptions<T> extends OutOption<T> {
+  /** The dimension of each item's tensors in which they differ. */
+  padDim?: number;
+  paddingValue?: FillValue;
+  paddingSide?: PaddingSide;
+  /** Adds a bool mask for each tensor, true where it is not padding, under `masks` or this key. */
+  returnMask?: boolean | string;
+}
+
+interface Sequence {
+  padDim: number;
+  batchFirst: boolean;
+  maskKey: string | null;
+  out?: Handle;
+}
+
+function padItems<T>(
+  op: string,
+  items: Draft,
+  given: { paddingValue?: unknown; paddingSide?: unknown },
+  sequence: Sequence,
+): T {
+  const fill = readFill(op, 'paddingValue', given.paddingValue);
+  const side = readChoice(op, 'paddingSide', given.paddingSide, ['right', 'left']);
+  const more = (): void => {
+    putInt(atomOf(sequence.maskKey));
+    putScalar(typeof fill === 'object' ? 0 : fill);
+  };
+  const args = [sequence.padDim, +sequence.batchFirst, side];
+  const a = typeof fill === 'object' ? fill : undefined;
+  return performOnItems(items, { op, run: 'op_pad_sequence', args, more, a }, sequence.out);
+}
+
+/**
+ * Stacks dicts of different lengths, padding each key to its own longest.
+ *
+ * @example
+ * padSequence([{ ids: [1, 2, 3] }, { ids: [4] }], { returnMask: true });
+ */
+export function padSequence<T extends Container = TensorDict>(
+  dicts: readonly (T | Entries)[],
+  options?: PadSequenceOptions<T>,
+): T {
+  const op = 'padSequence';
+  const given = readOptions(op, options, [
+    'padDim',
+    'paddingValue',
+    'paddingSide',
+    'returnMask',
+    'out',
+  ]);
+  const { returnMask } = given;
+  return padItems(op, readItems(op, dicts, true), given, {
+    padDim: readInt(op, 'padDim', given.padDim, 0),
+    batchFirst: true,
+    maskKey:
+      typeof returnMask === 'string'
+        ? returnMask
+        : readFlag(op, 'returnMask', returnMask)
+          ? 'masks'
+          : null,
+    out: readOut(op, given.out),
+  });
+}
+
+export interface RnnPadSequenceOptions {
+  /** Gives `[B, T, …]` instead of `[T, B, …]`. */
+  batchFirst?: boolean;
+  paddingValue?: Scalar;
+  paddingSide?: PaddingSide;
+}
+
+/** Functions named as in `torch.nn.utils.rnn`. */
+export const rnn = {
+  /** Stacks tensors that differ in their first dimension, padding each to the longest. */
+  padSequence<D extends DType>(
+    tensors: readonly (Tensor<D> | Source)[],
+    options?: RnnPadSequenceOptions,
+  ): Tensor<D> {
+    const op = 'rnn.padSequence';
+    const given = readOptions(op, options, ['batchFirst', 'paddingValue', 'paddingSide']);
+    const batchFirst = readFlag(op, 'batchFirst', given.batchFirst);
+    return padItems(op, readItems(op, tensors, false), given, {
+      padDim: 0,
+      batchFirst,
+      maskKey: null,
+    });
+  },
+};

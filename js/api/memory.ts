@@ -1,0 +1,96 @@
+// Watching and limiting linear memory, and starting the module by hand.
+import { MAX_LINEAR_BYTES } from '../../bindings/abi.js';
+import { sweepAtoms } from '../../bindings/atoms.js';
+import { core, dropInstance, slots, useModule } from '../../bindings/instance.js';
+import { checked, fail, refuse } from '../errors.js';
+import { readByteCount, readOptions } from '../input/arguments.js';
+
+export interface MemoryStats {
+  /** Tensor storage in use. */
+  liveBytes: number;
+  /** The most that `liveBytes` has been since `resetPeak`. */
+  peakLiveBytes: number;
+  /** The size of the WebAssembly.Memory, which only `release` brings down. */
+  linearBytes: number;
+  /** Tensors and containers alive. */
+  liveNodes: number;
+}
+
+export interface MemoryBlock {
+  /** Stays with a block of tensor storage when it moves or grows. */
+  id: number;
+  offset: number;
+  byteLength: number;
+  kind: 'tensor' | 'metadata';
+  /** Whether a `borrow` holds it in place. */
+  lent: boolean;
+}
+
+let maxBytes = MAX_LINEAR_BYTES;
+
+function stats(): MemoryStats {
+  core().memory_stats();
+  const out = slots();
+  return { liveBytes: out[0], peakLiveBytes: out[1], linearBytes: out[2], liveNodes: out[3] };
+}
+
+/** The arena that all tensors of this thread live in. */
+export const memory = {
+  stats,
+
+  /** Caps `linearBytes` from now on. `Infinity` lifts the cap. */
+  configure(options: { maxBytes?: number }): void {
+    const op = 'memory.configure';
+    const { maxBytes: given = maxBytes } = readOptions(op, options, ['maxBytes']);
+    const bytes = given === Infinity ? MAX_LINEAR_BYTES : readByteCount(op, 'maxBytes', given);
+    checked(op, core().memory_cap(bytes));
+    maxBytes = bytes;
+  },
+
+  /** Makes sure that `bytes` are free in one piece, growing linear memory now if it must. */
+  reserve(bytes: number): void {
+    const op = 'memory.reserve';
+    checked(op, core().memory_reserve(readByteCount(op, 'bytes', bytes)));
+  },
+
+  resetPeak(): void {
+    core().memory_reset_peak();
+  },
+
+  /** The blocks in use, by address. The space between them is free. */
+  blocks(): MemoryBlock[] {
+    const blocks: MemoryBlock[] = [];
+    for (let cursor = 0; (cursor = core().memory_next_block(cursor)) !== 0;) {
+      const [id, offset, byteLength, isMetadata, isLent] = slots();
+      blocks.push({
+        id,
+        offset,
+        byteLength,
+        kind: isMetadata ? 'metadata' : 'tensor',
+        lent: isLent !== 0,
+      });
+    }
+    return blocks;
+  },
+
+  /** Hands linear memory back to the system if nothing is alive, and says whether it did. */
+  release(): boolean {
+    if (stats().liveNodes > 0) return false;
+    sweepAtoms();
+    dropInstance();
+    core().memory_cap(maxBytes);
+    return true;
+  },
+};
+
+/**
+ * Supplies a compiled `tensordict-wasm/tensordict.wasm`, for hosts that forbid compiling bytes at
+ * run time. Call it before anything else; other hosts need not call it at all.
+ */
+export function init(module: object): void {
+  if (!(module instanceof WebAssembly.Module))
+    refuse('init', 'module', 'a WebAssembly.Module', module);
+  const isOurs = WebAssembly.Module.exports(module).some(({ name }) => name === 'op_pad');
+  if (!isOurs) fail('init', 'ARGUMENT', "the module is not this package's tensordict.wasm");
+  useModule(module);
+}

@@ -1,0 +1,47 @@
+// Entries that hold JavaScript values. The core moves an index to each, as it moves any element.
+import { Kind } from '../../bindings/abi.js';
+import { build } from '../core/build.js';
+import { nodeOf, prototypes, wrapResult } from '../core/handles.js';
+import { describe, readList } from '../core/read.js';
+import { fail, refuse } from '../errors.js';
+import { probe, readValues } from '../input/lists.js';
+import { Shaped, shapeOf } from './shaped.js';
+
+/** One value for a whole batch, or one for each of its elements. */
+export class NonTensor<T = unknown> extends Shaped {
+  static {
+    prototypes[Kind.constant] = this.prototype;
+  }
+
+  private constructor() {
+    super();
+    fail('NonTensor', 'ARGUMENT', 'make one with nonTensor(value) or nonTensorStack(values)');
+  }
+
+  get shape(): number[] {
+    return shapeOf('shape', this);
+  }
+
+  /** The one value, or nested arrays of the values, with `null` where there is padding. */
+  toList(): T | NonTensorList<T> {
+    return readList('toList', describe('toList', nodeOf('toList', this))) as T;
+  }
+}
+
+export type NonTensorList<T> = (T | null | NonTensorList<T>)[];
+
+/** An entry that holds one value for the whole batch, whatever ops follow. */
+export function nonTensor<T>(value: T): NonTensor<T> {
+  return wrapResult(build('nonTensor', { kind: 'constant', value }));
+}
+
+/**
+ * An entry with a value for each batch element. In a container with several batch dimensions,
+ * `values` nests that deep; arrays below that are values like any other.
+ */
+export function nonTensorStack<T>(values: readonly T[]): NonTensor<T> {
+  const op = 'nonTensorStack';
+  if (!Array.isArray(values)) refuse(op, 'values', 'an array', values);
+  const { shape } = probe(op, values, 1);
+  return wrapResult(build(op, { kind: 'values', values: readValues(op, values, shape), shape }));
+}

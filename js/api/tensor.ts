@@ -1,0 +1,125 @@
+// The Tensor class.
+import { Kind } from '../../bindings/abi.js';
+import { core, heap, slots } from '../../bindings/instance.js';
+import { perform } from '../core/call.js';
+import { nodeOf, prototypes } from '../core/handles.js';
+import { borrow } from '../core/loan.js';
+import { describe, readElements, readList, readRecord, type Info } from '../core/read.js';
+import {
+  numelOf,
+  type DType,
+  type Nested,
+  type ScalarOf,
+  type TensorRecord,
+  type TypedArrays,
+} from '../dtypes.js';
+import { fail, refuse, showList } from '../errors.js';
+import { readFunction, readInt } from '../input/arguments.js';
+import { castTo, Shaped } from './shaped.js';
+import type { BorrowOptions, InPlaceOptions } from './types.js';
+
+function infoOf(op: string, tensor: Tensor): Info {
+  return describe(op, nodeOf(op, tensor));
+}
+
+/** What {@link Tensor.flattenUnordered} gives. */
+export interface Flattened<D extends DType> {
+  flat: Tensor<D>;
+  /** A view of `result`, which has the shape of `flat`, in the original shape and order. */
+  restore: <R extends DType>(result: Tensor<R>) => Tensor<R>;
+}
+
+/** A strided array in linear memory. Make one with `tensor`, `zeros`, `ones`, `full` or `arange`. */
+export class Tensor<D extends DType = DType> extends Shaped {
+  static {
+    prototypes[Kind.leaf] = this.prototype;
+  }
+
+  private constructor() {
+    super();
+    fail('Tensor', 'ARGUMENT', 'make a tensor with tensor(source), not with new');
+  }
+
+  get shape(): number[] {
+    return infoOf('shape', this).shape;
+  }
+
+  /** In elements. */
+  get strides(): number[] {
+    return infoOf('strides', this).perDim;
+  }
+
+  get dtype(): D {
+    return infoOf('dtype', this).dtype as D;
+  }
+
+  get numel(): number {
+    return numelOf(infoOf('numel', this).shape);
+  }
+
+  get isContiguous(): boolean {
+    return infoOf('isContiguous', this).isContiguous;
+  }
+
+  /** A row-major copy, on an ArrayBuffer of its own. */
+  toTypedArray(): TypedArrays[D] {
+    return readRecord('toTypedArray', infoOf('toTypedArray', this)).data as TypedArrays[D];
+  }
+
+  /** A copy, as `{ data, shape, dtype }`. */
+  toObject(): TensorRecord<D> {
+    return readRecord('toObject', infoOf('toObject', this)) as TensorRecord<D>;
+  }
+
+  /** A copy, as nested arrays. */
+  toList(): Nested<ScalarOf<D>> {
+    return readList('toList', infoOf('toList', this)) as Nested<ScalarOf<D>>;
+  }
+
+  /** The value of a tensor that has one element. */
+  item(): ScalarOf<D> {
+    const info = infoOf('item', this);
+    if (numelOf(info.shape) !== 1) {
+      fail('item', 'SHAPE', `expected one element, got the shape ${showList(info.shape)}`);
+    }
+    return readElements('item', info)[0] as ScalarOf<D>;
+  }
+
+  /** Converts to another dtype, as torch does. */
+  to<To extends DType>(dtype: To, options?: InPlaceOptions): Tensor<To> {
+    return castTo<Tensor>(this, dtype, options) as Tensor<To>;
+  }
+
+  /**
+   * Lends `fn` a live, writable view of a contiguous tensor, until it returns or its promise settles.
+   *
+   * @example
+   * const sum = t.borrow((view) => view.reduce((a, b) => a + b));
+   */
+  borrow<Result>(fn: (view: TypedArrays[D]) => Result, options?: BorrowOptions): Result {
+    readFunction('borrow', fn);
+    return borrow(this, (record: TensorRecord<D>) => fn(record.data), options);
+  }
+
+  /**
+   * Merges dimensions in the order that they have in memory, so that a transposed tensor flattens
+   * with no copy.
+   *
+   * @example
+   * const { flat, restore } = image.permute([2, 0, 1]).flattenUnordered();
+   * const scaled = restore(flat.to('float32'));
+   */
+  flattenUnordered(start?: number, end?: number): Flattened<D> {
+    const op = 'flattenUnordered';
+    const args = [readInt(op, 'start', start, 0), readInt(op, 'end', end, -1)];
+    const flat = perform<Tensor<D>>(this, { op, run: 'op_flatten_unordered', args });
+    const scratch = core().scratch_address();
+    const how = heap(Uint8Array).slice(scratch, scratch + slots()[2]);
+    const restore = <R extends DType>(result: Tensor<R>): Tensor<R> => {
+      if (!(result instanceof Tensor)) refuse('restore', 'the result', 'a tensor', result);
+      const more = (): void => heap(Uint8Array).set(how, scratch);
+      return perform(result, { op: 'restore', run: 'op_restore', more });
+    };
+    return { flat, restore };
+  }
+}

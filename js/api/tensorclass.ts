@@ -1,0 +1,86 @@
+// Classes of containers whose entries are typed properties.
+import { getEntry, setEntry } from '../core/edit.js';
+import { handleOf, nodeOf } from '../core/handles.js';
+import { hasPath } from '../core/read.js';
+import { readDType, type DType } from '../dtypes.js';
+import { fail, refuse } from '../errors.js';
+import { isPlainObject } from '../input/arguments.js';
+import { FIELDS, type Field } from '../input/entries.js';
+import type { Source } from '../input/source.js';
+import type { NonTensor } from './non-tensor.js';
+import type { Strings } from './shaped.js';
+import type { Tensor } from './tensor.js';
+import { TensorDict, type TensorDictOptions } from './tensordict.js';
+
+/** The fields of a tensorclass: each a dtype, `'string'`, or another container class. */
+export type Schema = Record<string, DType | 'string' | (new (...args: never[]) => TensorDict)>;
+
+export type FieldValues<S extends Schema> = {
+  -readonly [Name in keyof S]: S[Name] extends DType
+    ? Tensor<S[Name]>
+    : S[Name] extends new (...args: never[]) => infer Instance
+      ? Instance
+      : NonTensor<string>;
+};
+
+export type FieldSources<S extends Schema> = {
+  [Name in keyof S]: S[Name] extends DType
+    ? Tensor<S[Name]> | Source
+    : S[Name] extends new (fields: infer Fields, ...rest: never[]) => infer Instance
+      ? Instance | Fields
+      : NonTensor | string | Strings;
+};
+
+export interface TensorClass<S extends Schema> {
+  new (fields: FieldSources<S>, options?: TensorDictOptions): TensorDict & FieldValues<S>;
+  fromTransferable<Instance>(this: new (...args: never[]) => Instance, value: unknown): Instance;
+}
+
+// Members added after the first release go here, so that they take no name from existing fields.
+const LATER_MEMBERS: readonly string[] = [];
+
+function readField(op: string, name: string, field: unknown): Field {
+  if (name in TensorDict.prototype && !LATER_MEMBERS.includes(name)) {
+    fail(op, 'KEY', `the field '${name}' has the name of a member of TensorDict`);
+  }
+  if (typeof field === 'string') return field === 'string' ? field : readDType(op, field);
+  const isClass =
+    typeof field === 'function' && (field === TensorDict || field.prototype instanceof TensorDict);
+  return isClass
+    ? field
+    : refuse(op, `the field '${name}'`, "a dtype, 'string' or a container class", field);
+}
+
+/**
+ * Makes a class of TensorDict with fixed fields, which every op keeps.
+ *
+ * @example
+ * class Step extends tensorclass({ obs: 'float32', label: 'string' }) {}
+ * new Step({ obs: [[1], [2]], label: ['a', 'b'] }, { batchSize: [2] }).roll(1).obs;
+ */
+export function tensorclass<const S extends Schema>(schema: S): TensorClass<S> {
+  const op = 'tensorclass';
+  if (!isPlainObject(schema)) refuse(op, 'the fields', 'a plain object', schema);
+  const fields = new Map(
+    Object.entries(schema).map(([name, field]) => [name, readField(op, name, field)]),
+  );
+  const made = class extends TensorDict {
+    static readonly [FIELDS] = fields;
+  };
+  Object.defineProperty(made, 'name', { value: 'TensorClass' });
+  for (const name of fields.keys()) {
+    Object.defineProperty(made.prototype, name, {
+      // A field is absent only where select, exclude or delete has taken it out.
+      get(this: TensorDict): unknown {
+        return hasPath(nodeOf('get', this), [name])
+          ? getEntry('get', handleOf('get', this), [name])
+          : undefined;
+      },
+      set(this: TensorDict, value: unknown): void {
+        setEntry('set', handleOf('set', this), [name], value);
+      },
+      configurable: true,
+    });
+  }
+  return made as unknown as TensorClass<S>;
+}

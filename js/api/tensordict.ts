@@ -1,0 +1,105 @@
+// The two kinds of container: dense, and a lazy stack of other containers.
+import { Kind } from '../../bindings/abi.js';
+import { attachAdopted, build } from '../core/build.js';
+import { invoke } from '../core/call.js';
+import {
+  bind,
+  handleOf,
+  nodeOf,
+  own,
+  prototypes,
+  wrapResult,
+  type Handle,
+} from '../core/handles.js';
+import { describe } from '../core/read.js';
+import { construct, lentChildren } from '../core/rebuild.js';
+import { unpack } from '../core/transfer.js';
+import { fail } from '../errors.js';
+import { readInt, readInts, readNames, readOptions } from '../input/arguments.js';
+import { readEntries, readItems } from '../input/entries.js';
+import { Container } from './container.js';
+import type { Entries } from './shaped.js';
+import type { Ints } from './types.js';
+
+export interface TensorDictOptions {
+  /** The sizes that every entry's shape starts with. The default is none. */
+  batchSize?: Ints;
+  names?: readonly (string | null)[];
+}
+
+/**
+ * A nested dict of tensors that share batch dimensions.
+ *
+ * @example
+ * new TensorDict({ ids: [[1, 2], [3, 4]], obs: { x: zeros([2, 8]) } }, { batchSize: [2] });
+ */
+export class TensorDict extends Container {
+  static {
+    prototypes[Kind.dict] = this.prototype;
+  }
+
+  constructor(entries: Entries = {}, options?: TensorDictOptions) {
+    super();
+    const op = 'TensorDict';
+    const { batchSize: sizes = [], names } = readOptions(op, options, ['batchSize', 'names']);
+    const batchSize = readInts(op, 'batchSize', sizes);
+    const cls = new.target === TensorDict ? undefined : new.target;
+    const draft = readEntries({ op, rank: batchSize.length }, entries, cls);
+    draft.batchSize = batchSize;
+    draft.names = readNames(op, names);
+    const adopted = new Set<Handle>();
+    const handle = bind(this, build(op, draft, adopted));
+    own(handle);
+    attachAdopted(adopted, handle);
+  }
+
+  /**
+   * Rebuilds the container whose `toTransferable()` gave `value`. Classes do not cross threads:
+   * called on a subclass, this makes that class.
+   */
+  static fromTransferable<Result extends Container = TensorDict>(value: unknown): Result {
+    return construct('fromTransferable', unpack(value, this === TensorDict ? undefined : this));
+  }
+}
+
+/** Containers of one batch size that act as one, with no copy. Their keys and shapes may differ. */
+export class LazyStackedTensorDict<Member extends Container = TensorDict> extends Container {
+  static {
+    prototypes[Kind.lazy] = this.prototype;
+  }
+
+  private constructor() {
+    super();
+    fail('LazyStackedTensorDict', 'ARGUMENT', 'make one with lazyStack(list), not with new');
+  }
+
+  /** Lent, as entries are. */
+  get members(): Member[] {
+    return lentChildren('members', handleOf('members', this)).map(({ object }) => object as Member);
+  }
+
+  get stackDim(): number {
+    return describe('stackDim', nodeOf('stackDim', this)).stackDim;
+  }
+
+  /** A dense copy. The members must have the same keys and shapes. */
+  toTensorDict(): Member extends TensorDict ? Member : TensorDict {
+    const op = 'toTensorDict';
+    return wrapResult(invoke(nodeOf(op, this), { op, run: 'op_to_dense' }));
+  }
+}
+
+/**
+ * Stacks containers along a new batch dimension without copying them. It adopts them.
+ *
+ * @example
+ * lazyStack([new TensorDict({ ids: [1, 2, 3] }), new TensorDict({ ids: [4] })]).batchSize; // [2]
+ */
+export function lazyStack<Member extends Container = TensorDict>(
+  list: readonly (Member | Entries)[],
+  dim?: number,
+): LazyStackedTensorDict<Member> {
+  const op = 'lazyStack';
+  const stack = { dim: readInt(op, 'dim', dim, 0), memberShape: [] };
+  return construct(op, { ...readItems(op, list, true), stack });
+}

@@ -1,0 +1,37 @@
+// Option and argument types that several classes share.
+import type { Scalar } from '../dtypes.js';
+
+/** Sizes or dimensions: an array, or a TypedArray. */
+export type Ints = ArrayLike<number>;
+
+/** One key, or a path of them. */
+export type Key = string | readonly string[];
+
+export interface InPlaceOptions {
+  /** Keep the object and its entries, replace their storage, and return the object. */
+  inplace?: boolean;
+  /** `false` permits skipping the check of the whole tree. Today the check always runs. */
+  safe?: boolean;
+}
+
+export type PadMode = 'constant' | 'replicate' | 'reflect' | 'symmetric' | 'circular';
+
+/** One value for every leaf, or values by key, where the other keys get 0. */
+export type FillValue = Scalar | { readonly [key: string]: FillValue };
+
+export interface PadOptions extends InPlaceOptions {
+  value?: FillValue;
+  mode?: PadMode;
+}
+
+export interface RepeatInterleaveOptions extends InPlaceOptions {
+  /** Left out, all the dimensions are flattened into one first. */
+  dim?: number;
+  /** The size that the result must have along `dim`. */
+  outputSize?: number;
+}
+
+export interface BorrowOptions {
+  /** Free bytes to secure first, for ops that run during the loan. */
+  reserve?: number;
+}

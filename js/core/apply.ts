@@ -1,0 +1,123 @@
+// `apply`: the one walk of a tree that JavaScript drives, since it calls back at each entry.
+import { Kind, type NodePtr } from '../../bindings/abi.js';
+import { core } from '../../bindings/instance.js';
+import { checked } from '../errors.js';
+import { readFlag, readFunction, readInPlace, readInts, readOptions } from '../input/arguments.js';
+import { readEntry, type DictDraft, type Draft } from '../input/entries.js';
+import { build } from './build.js';
+import { invoke } from './call.js';
+import {
+  findHandle,
+  freeRoot,
+  handleOf,
+  isAdoptable,
+  liveNode,
+  rootOf,
+  wrapResult,
+  type Handle,
+} from './handles.js';
+import { describe, isContainer, keyOf } from './read.js';
+import { construct, lentChildren, redraft } from './rebuild.js';
+
+const OP = 'apply';
+
+interface Applying {
+  fn: (entry: object) => unknown;
+  callOnNested: boolean;
+  keepsSkipped: boolean;
+  /** The old number of batch dimensions and the sizes that take their place, if those change. */
+  rebatch?: { rank: number; batchSize: number[] };
+  results: Handle[];
+  temporaries: Handle[];
+}
+
+function applyToEntry(
+  applying: Applying,
+  entry: Handle,
+  key: string,
+  rank: number,
+): Draft | undefined {
+  const { fn, callOnNested, rebatch } = applying;
+  const info = describe(OP, liveNode(OP, entry));
+  const itself = { kind: 'node', handle: entry } as const;
+  if (isContainer(info) && !callOnNested) return applyToContainer(applying, entry);
+  const isValues = !isContainer(info) && !info.dtype;
+  if (info.kind === Kind.constant || (isValues && !callOnNested && !rebatch)) return itself;
+  const result = fn(entry.object);
+  if (result === undefined || result === null) return applying.keepsSkipped ? itself : undefined;
+  const handle = findHandle(result);
+  if (handle) applying.results.push(handle);
+  return readEntry({ op: OP, rank }, result, [key]);
+}
+
+function applyToContainer(applying: Applying, container: Handle): Draft {
+  const { rebatch } = applying;
+  const { node, kind, shape } = describe(OP, liveNode(OP, container));
+  const batchSize = rebatch ? [...rebatch.batchSize, ...shape.slice(rebatch.rank)] : shape;
+  // To change a stack dimension, the callback has to see it, so it gets stacked entries.
+  if (rebatch && kind === Kind.lazy) {
+    container = handleOf(OP, wrapResult(invoke(node, { op: OP, run: 'op_to_dense' })));
+    applying.temporaries.push(container);
+  }
+  const draft = redraft(OP, container, (dict) =>
+    lentChildren(OP, dict)
+      .map((entry) => [keyOf(entry.node), entry] as const)
+      .flatMap(([key, entry]): DictDraft['entries'] => {
+        const result = applyToEntry(applying, entry, key, batchSize.length);
+        return result ? [[key, result]] : [];
+      }),
+  );
+  return rebatch ? { ...(draft as DictDraft), batchSize, names: undefined } : draft;
+}
+
+/** Cuts a dense result into members again, where `container` is a lazy stack. Consumes `result`. */
+function restack(container: Handle, result: NodePtr): NodePtr {
+  const wasm = core();
+  const { kind, stackDim } = describe(OP, container.node);
+  const made = describe(OP, result);
+  if (kind !== Kind.lazy || made.kind === Kind.lazy || made.shape.length === 0) return result;
+  try {
+    return invoke(result, {
+      op: OP,
+      run: 'op_unbind',
+      args: [Math.min(stackDim, made.shape.length - 1)],
+    });
+  } finally {
+    wasm.node_free(result);
+  }
+}
+
+export function apply<T>(receiver: T, fn: (entry: never) => unknown, options: unknown): T {
+  const given = readOptions(OP, options, ['batchSize', 'callOnNested', 'inplace', 'safe']);
+  const inPlace = readInPlace(OP, given);
+  const callOnNested = readFlag(OP, 'callOnNested', given.callOnNested);
+  const { batchSize: wanted } = given;
+  const batchSize = wanted === undefined ? undefined : readInts(OP, 'batchSize', wanted);
+  const container = handleOf(OP, receiver);
+  const { node, shape, kind } = describe(OP, liveNode(OP, container));
+  const applying: Applying = {
+    fn: readFunction(OP, fn) as Applying['fn'],
+    callOnNested,
+    keepsSkipped: inPlace,
+    rebatch: batchSize && { rank: shape.length, batchSize },
+    results: [],
+    temporaries: [],
+  };
+  if (inPlace) checked(OP, core().check_unlocked(node));
+  try {
+    const draft = applyToContainer(applying, container);
+    // The receiver's own tree is never adopted, even if the callback hands it back.
+    const spared = rootOf(container);
+    if (!inPlace && !(batchSize && kind === Kind.lazy)) return construct(OP, draft, spared);
+    liveNode(OP, container);
+    const result = restack(container, build(OP, draft));
+    if (inPlace) checked(OP, core().replace(node, result));
+    for (const handle of applying.results) {
+      if (handle !== spared && isAdoptable(handle))
+        freeRoot(handle, 'apply, which took its contents');
+    }
+    return inPlace ? receiver : wrapResult(result);
+  } finally {
+    for (const handle of applying.temporaries) freeRoot(handle, 'the end of apply');
+  }
+}

@@ -1,0 +1,119 @@
+// Getting and editing entries, and keeping the handles in step with what the core did.
+import { Kind, NO_NODE, type NodePtr } from '../../bindings/abi.js';
+import { core, slots } from '../../bindings/instance.js';
+import { begin, putAtoms } from '../../bindings/wire.js';
+import { checked, fail } from '../errors.js';
+import { fieldOf, readEntry, type Draft, type Field, type FieldClass } from '../input/entries.js';
+import { attachAdopted, buildDraft } from './build.js';
+import { invoke } from './call.js';
+import {
+  attach,
+  classOf,
+  freeRoot,
+  handleOf,
+  isInScope,
+  lend,
+  lentHandle,
+  liveNode,
+  own,
+  wrapResult,
+  type Handle,
+} from './handles.js';
+import { describe, describeEntries, findNode, hasPath } from './read.js';
+
+function refuseMissing(op: string, node: NodePtr, path: string[]): never {
+  const keys = describeEntries(op, describe(op, node), false).map(([key]) => `'${key}'`);
+  const known =
+    keys.length === 0 ? 'none' : keys.slice(0, 20).join(', ') + (keys.length > 20 ? ', …' : '');
+  return fail(op, 'KEY', `there is no entry '${path.join('.')}'; the keys are ${known}`);
+}
+
+/** The entry, lent; or across a lazy stack a copy, which is the caller's. */
+export function getEntry(op: string, container: Handle, path: string[]): object {
+  const node = liveNode(op, container);
+  const entry = findNode(node, path);
+  if (entry !== NO_NODE) return lend(container, entry).object;
+  if (!hasPath(node, path)) refuseMissing(op, node, path);
+  return wrapResult(invoke(node, { op, run: 'op_get_stacked', more: () => putAtoms(path) }));
+}
+
+/** Passes what an edit took out to the running scope, or frees it. `popped` goes to the caller. */
+function settleEvicted(op: string, container: Handle, popped?: object): void {
+  const wasm = core();
+  for (let node; (node = wasm.take_evicted()) !== NO_NODE;) {
+    const handle = lentHandle(lend(container, (slots()[0] | 0) as NodePtr), node);
+    if (!handle) wasm.node_free(node);
+    else if (isInScope() || handle.object === popped) own(handle);
+    else freeRoot(handle, `${op}, which took it out of its container`);
+  }
+}
+
+/** Sets the entry at `path`, or with no path merges in a draft of entries. */
+export function enterDraft(op: string, container: Handle, draft: Draft, path?: string[]): void {
+  const node = liveNode(op, container);
+  const adopted = new Set<Handle>();
+  const isWholeContainer = !path && draft.kind === 'node';
+  const built = buildDraft(op, draft, isWholeContainer ? undefined : adopted, path);
+  const wasm = begin();
+  if (path) putAtoms(path);
+  checked(op, path ? wasm.set(node, built) : wasm.update(node, built));
+  attachAdopted(adopted, container);
+  settleEvicted(op, container);
+}
+
+/** The tensorclass of a container, or of a lazy stack's members. */
+export function fieldClassOf(op: string, node: NodePtr): FieldClass | undefined {
+  const { keysLike } = describe(op, node);
+  return keysLike === NO_NODE ? undefined : classOf(keysLike);
+}
+
+export function setEntry(op: string, container: Handle, path: string[], value: unknown): void {
+  // The deepest container that is already there says what the entry must be.
+  let home = liveNode(op, container);
+  let depth = 0;
+  for (; depth < path.length - 1; depth++) {
+    const next = findNode(home, [path[depth]]);
+    if (next === NO_NODE || core().node_family(next) < Kind.dict) break;
+    home = next;
+  }
+  let field: Field | undefined = fieldClassOf(op, home);
+  for (const key of path.slice(depth)) {
+    field = typeof field === 'function' ? fieldOf(op, field, key) : undefined;
+  }
+  const rank = describe(op, home).shape.length;
+  enterDraft(op, container, readEntry({ op, rank }, value, path, field), path);
+}
+
+export function removeEntry(op: string, container: Handle, path: string[], popped?: object): void {
+  const node = liveNode(op, container);
+  const wasm = begin();
+  putAtoms(path);
+  checked(op, wasm.remove_key(node));
+  settleEvicted(op, container, popped);
+}
+
+export function popEntry(op: string, container: Handle, path: string[]): object {
+  const entry = handleOf(op, getEntry(op, container, path));
+  const isCopy = !entry.parent;
+  try {
+    removeEntry(op, container, path, entry.object);
+  } catch (error) {
+    if (isCopy) freeRoot(entry, op);
+    throw error;
+  }
+  // The stack has no such entry now, so no write to the copy can be lost.
+  if (isCopy) core().make_writable(entry.node);
+  return entry.object;
+}
+
+export function renameEntry(op: string, container: Handle, from: string[], to: string[]): void {
+  const node = liveNode(op, container);
+  const entry = findNode(node, from);
+  const moved = entry === NO_NODE ? undefined : lend(container, entry);
+  const wasm = begin();
+  putAtoms(from);
+  putAtoms(to);
+  checked(op, wasm.rename_key(node));
+  if (moved && wasm.node_parent(entry) !== NO_NODE) attach(moved, container);
+  settleEvicted(op, container);
+}

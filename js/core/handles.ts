@@ -1,0 +1,187 @@
+// The tie between a JavaScript object and its node, and who is to free that node.
+//
+// A root belongs to a scope, or else to the garbage collector as a backstop. An entry belongs to
+// its tree: its handle and its parent's hold each other, so either keeps the whole tree alive.
+import { NO_NODE, type NodePtr } from '../../bindings/abi.js';
+import { valueOf } from '../../bindings/atoms.js';
+import { core } from '../../bindings/instance.js';
+import { fail, refuse } from '../errors.js';
+
+export const HANDLE = Symbol('handle');
+
+export interface Handle {
+  readonly node: NodePtr;
+  readonly serial: number;
+  readonly object: object;
+  parent: Handle | undefined;
+  children: Map<NodePtr, Handle> | undefined;
+  /** The list that a root is on, and its place there. */
+  owner: Handle[] | undefined;
+  slot: number;
+  isWatched: boolean;
+  disposedBy: string | undefined;
+}
+
+interface Wrapper {
+  [HANDLE]?: Handle;
+}
+
+/** The prototype for each `node_family`. Each class enters its own. */
+export const prototypes: object[] = [];
+
+export function bind(object: object, node: NodePtr): Handle {
+  return ((object as Wrapper)[HANDLE] = {
+    node,
+    serial: core().node_serial(node),
+    object,
+    parent: undefined,
+    children: undefined,
+    owner: undefined,
+    slot: 0,
+    isWatched: false,
+    disposedBy: undefined,
+  });
+}
+
+/** The subclass that a container was made as, if any. */
+export function classOf(node: NodePtr): { prototype: object } | undefined {
+  return (valueOf(core().node_tag(node)) ?? undefined) as { prototype: object } | undefined;
+}
+
+function wrap(node: NodePtr): Handle {
+  const prototype = classOf(node)?.prototype ?? prototypes[core().node_family(node)];
+  return bind(Object.create(prototype) as object, node);
+}
+
+export function findHandle(value: unknown): Handle | undefined {
+  return typeof value === 'object' && value !== null ? (value as Wrapper)[HANDLE] : undefined;
+}
+
+export function handleOf(op: string, value: unknown, what = 'the input'): Handle {
+  return findHandle(value) ?? refuse(op, what, 'a tensor or a container', value);
+}
+
+export function isLive(handle: Handle): boolean {
+  return handle.disposedBy === undefined && core().is_live(handle.node, handle.serial) !== 0;
+}
+
+/** The node, good until user code next runs. */
+export function liveNode(op: string, handle: Handle): NodePtr {
+  if (isLive(handle)) return handle.node;
+  let above: Handle | undefined = handle;
+  while (above && above.disposedBy === undefined) above = above.parent;
+  const whose = above === handle || !above ? 'the object' : "the object's container";
+  const cause = above?.disposedBy ?? 'an in-place op or edit that dropped it from its container';
+  return fail(op, 'DISPOSED', `${whose} was disposed by ${cause}`);
+}
+
+export function nodeOf(op: string, value: unknown, what?: string): NodePtr {
+  return liveNode(op, handleOf(op, value, what));
+}
+
+// ---- Roots ----
+
+const finalizer = /* @__PURE__ */ new FinalizationRegistry<[NodePtr, number]>(([node, serial]) => {
+  const wasm = core();
+  if (wasm.is_live(node, serial) && wasm.node_parent(node) === NO_NODE) wasm.node_free(node);
+});
+
+export function watch(handle: Handle): void {
+  if (!handle.isWatched) finalizer.register(handle, [handle.node, handle.serial]);
+  handle.isWatched = true;
+}
+
+// Registering a finalizer costs more than a small op, and none can run before this turn ends. So
+// roots made outside a scope wait here, and only those that outlast the turn are registered.
+const unwatched: Handle[] = [];
+let isWatchQueued = false;
+
+function watchSurvivors(): void {
+  isWatchQueued = false;
+  for (const handle of unwatched.splice(0)) {
+    handle.owner = undefined;
+    watch(handle);
+  }
+}
+
+let runningScope: Handle[] | undefined;
+
+/** Returns the scope that was running before. */
+export function enterScope(scope: Handle[] | undefined): Handle[] | undefined {
+  const outer = runningScope;
+  runningScope = scope;
+  return outer;
+}
+
+export function isInScope(): boolean {
+  return runningScope !== undefined;
+}
+
+function disown(handle: Handle): void {
+  const { owner, parent } = handle;
+  if (owner) {
+    const last = owner.pop() as Handle;
+    if (last !== handle) owner[(last.slot = handle.slot)] = last;
+  }
+  if (parent?.children?.get(handle.node) === handle) parent.children.delete(handle.node);
+  handle.owner = handle.parent = undefined;
+}
+
+/** Makes `handle` a root that belongs to `owner`: by default, the running scope if there is one. */
+export function own(handle: Handle, owner = runningScope ?? unwatched): void {
+  disown(handle);
+  handle.owner = owner;
+  handle.slot = owner.push(handle) - 1;
+  if (owner === unwatched && !isWatchQueued) {
+    isWatchQueued = true;
+    queueMicrotask(watchSurvivors);
+  }
+}
+
+/** The object for a node that a call has just made. */
+export function wrapResult<T>(node: NodePtr): T {
+  const handle = wrap(node);
+  own(handle);
+  return handle.object as T;
+}
+
+export function freeRoot(handle: Handle, disposedBy: string): void {
+  if (isLive(handle)) core().node_free(handle.node);
+  disown(handle);
+  handle.disposedBy ??= disposedBy;
+  handle.children = undefined;
+}
+
+/** Whether a container may take this very node, and not a new one on its storage. */
+export function isAdoptable(handle: Handle): boolean {
+  return !handle.parent && (!runningScope || handle.owner === runningScope);
+}
+
+// ---- Entries ----
+
+/** Records where the core has put `handle`'s node, which is somewhere under `base`. */
+export function attach(handle: Handle, base: Handle): void {
+  const parent = lend(base, core().node_parent(handle.node));
+  disown(handle);
+  handle.parent = parent;
+  (parent.children ??= new Map()).set(handle.node, handle);
+}
+
+/** The handle that `parent` has lent for `node`, if any. */
+export function lentHandle(parent: Handle, node: NodePtr): Handle | undefined {
+  const handle = parent.children?.get(node);
+  return handle?.serial === core().node_serial(node) ? handle : undefined;
+}
+
+/** The one handle of a node at or under `base`. */
+export function lend(base: Handle, node: NodePtr): Handle {
+  if (node === base.node) return base;
+  const parent = lend(base, core().node_parent(node));
+  let handle = lentHandle(parent, node);
+  if (!handle) attach((handle = wrap(node)), parent);
+  return handle;
+}
+
+export function rootOf(handle: Handle): Handle {
+  return handle.parent ? rootOf(handle.parent) : handle;
+}

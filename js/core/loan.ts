@@ -1,0 +1,56 @@
+// Lending live views of linear memory for the length of a callback.
+import { core } from '../../bindings/instance.js';
+import { ARRAY_TYPES, type DType, type TensorRecord } from '../dtypes.js';
+import { checked, fail } from '../errors.js';
+import { isList, readByteCount, readFunction, readOptions } from '../input/arguments.js';
+import { nodeOf } from './handles.js';
+import { describe, readTree, viewInPlace, type Info } from './read.js';
+import { eachReturned, isThenable } from './returned.js';
+
+const OP = 'borrow';
+
+function lendRecord(_: string, info: Info): TensorRecord {
+  const dtype = info.dtype as DType;
+  return { data: viewInPlace(info, ARRAY_TYPES[dtype]), shape: info.shape, dtype };
+}
+
+function refuseEscape<T>(result: T): T {
+  const { buffer } = core().memory;
+  const isLinear = (value: unknown): boolean =>
+    value === buffer || (ArrayBuffer.isView(value) && value.buffer === buffer);
+  eachReturned(result, (value) => {
+    // A runtime's tensor class holds the array that it was given in a field.
+    const fields = isList(value) ? [] : Object.values(value);
+    if (isLinear(value) || fields.some(isLinear)) {
+      fail(
+        OP,
+        'BORROWED',
+        'the callback returned a view on linear memory; return a copy (slice())',
+      );
+    }
+  });
+  return result;
+}
+
+/** Calls `fn` with the tree laid out as records, whose `data` are live views. */
+export function borrow<Lent, Result>(
+  owner: object,
+  fn: (lent: Lent) => Result,
+  options: unknown,
+): Result {
+  readFunction(OP, fn);
+  const { reserve = 0 } = readOptions(OP, options, ['reserve']);
+  const reserveBytes = readByteCount(OP, 'reserve', reserve);
+  const loan = checked(OP, core().loan_begin(nodeOf(OP, owner), reserveBytes));
+  const end = (): void => core().loan_end(loan);
+  let isPending = false;
+  try {
+    const result = fn(readTree(OP, describe(OP, loan), lendRecord) as Lent);
+    if (!isThenable(result)) return refuseEscape(result);
+    const settled = Promise.resolve(result).then(refuseEscape).finally(end);
+    isPending = true;
+    return settled as Result;
+  } finally {
+    if (!isPending) end();
+  }
+}

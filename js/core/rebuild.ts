@@ -1,0 +1,44 @@
+// Making a container from a draft, and a draft from a container.
+import { Kind } from '../../bindings/abi.js';
+import type { DictDraft, Draft } from '../input/entries.js';
+import { attachAdopted, build } from './build.js';
+import { classOf, handleOf, lend, liveNode, wrapResult, type Handle } from './handles.js';
+import { childNodes, describe, namesOf, type Info } from './read.js';
+
+/** Builds a container that adopts the free-standing objects in its draft, but for `spared`. */
+export function construct<T>(op: string, draft: Draft, spared?: Handle): T {
+  const adopted = new Set(spared && [spared]);
+  const result = wrapResult<T>(build(op, draft, adopted));
+  attachAdopted(adopted, handleOf(op, result));
+  return result;
+}
+
+export function lentChildren(op: string, container: Handle): Handle[] {
+  return childNodes(liveNode(op, container)).map((child) => lend(container, child));
+}
+
+function namesIfAny(info: Info): (string | null)[] | undefined {
+  return info.perDim.some(Boolean) ? namesOf(info) : undefined;
+}
+
+/** A draft like `container`: of its members mapped, if it is a lazy stack, else of `entriesOf` it. */
+export function redraft(
+  op: string,
+  container: Handle,
+  entriesOf: (dict: Handle) => DictDraft['entries'],
+): Draft {
+  const info = describe(op, liveNode(op, container));
+  const names = namesIfAny(info);
+  if (info.kind === Kind.dict) {
+    return {
+      kind: 'dict',
+      cls: classOf(info.node),
+      batchSize: info.shape,
+      names,
+      entries: entriesOf(container),
+    };
+  }
+  const items = lentChildren(op, container).map((member) => redraft(op, member, entriesOf));
+  const memberShape = info.shape.filter((_, d) => d !== info.stackDim);
+  return { kind: 'list', items, names, stack: { dim: info.stackDim, memberShape } };
+}

@@ -1,0 +1,81 @@
+// The one error class, and how a failure in the core becomes one.
+import { lastFailure } from '../bindings/wire.js';
+
+/** What kind of fault a {@link TensorDictError} reports. */
+export type ErrorCode =
+  | 'ARGUMENT'
+  | 'SHAPE'
+  | 'DTYPE'
+  | 'KEY'
+  | 'INDEX'
+  | 'LOCKED'
+  | 'DISPOSED'
+  | 'BORROWED'
+  | 'OUT_OF_MEMORY'
+  | 'LIMIT';
+
+// In the order of td_status, after TD_OK.
+const CODES: readonly ErrorCode[] = [
+  'ARGUMENT',
+  'SHAPE',
+  'DTYPE',
+  'KEY',
+  'INDEX',
+  'LOCKED',
+  'DISPOSED',
+  'BORROWED',
+  'OUT_OF_MEMORY',
+  'LIMIT',
+];
+
+/** Thrown by every call that is refused. The call has changed nothing. */
+export class TensorDictError extends Error {
+  override readonly name = 'TensorDictError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** @internal */
+export function fail(op: string, code: ErrorCode, message: string): never {
+  throw new TensorDictError(code, `${op}: ${message}`);
+}
+
+/**
+ * Passes on an export's result, or throws the failure that a 0 stands for.
+ * @internal
+ */
+export function checked<Result extends number>(op: string, result: Result): Result {
+  if (result !== 0) return result;
+  const { status, message } = lastFailure();
+  return fail(op, CODES[status - 1], message);
+}
+
+/**
+ * A value as a message shows it, without running any of its code.
+ * @internal
+ */
+export function show(value: unknown): string {
+  if (typeof value === 'string') return `'${value.length > 40 ? `${value.slice(0, 40)}…` : value}'`;
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return String(value);
+  return Array.isArray(value)
+    ? 'an array'
+    : ArrayBuffer.isView(value)
+      ? 'a typed array'
+      : 'an object';
+}
+
+/** @internal */
+export function showList(values: readonly unknown[]): string {
+  return `[${values.join(', ')}]`;
+}
+
+/** @internal */
+export function refuse(op: string, what: string, expected: string, value: unknown): never {
+  return fail(op, 'ARGUMENT', `expected ${what} to be ${expected}, got ${show(value)}`);
+}

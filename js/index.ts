@@ -1,0 +1,48 @@
+// The public API. Whatever is exported here stays for good.
+export type { ApplyOptions, Container, KeysOptions, PlainTree, Transfer } from './api/container.js';
+export { arange, full, ones, tensor, zeros } from './api/factories.js';
+export type { ArrayDType, DefaultDType, DTypeOption } from './api/factories.js';
+export { cat, F, pad, padSequence, rnn, stack } from './api/functions.js';
+export type {
+  JoinArguments,
+  OutOption,
+  PaddingSide,
+  PadSequenceOptions,
+  RnnPadSequenceOptions,
+} from './api/functions.js';
+export { init, memory } from './api/memory.js';
+export type { MemoryBlock, MemoryStats } from './api/memory.js';
+export { NonTensor, nonTensor, nonTensorStack } from './api/non-tensor.js';
+export type { NonTensorList } from './api/non-tensor.js';
+export { openScope, scope } from './api/scope.js';
+export type { OpenScope } from './api/scope.js';
+export { repeatInterleave } from './api/shaped.js';
+export type { Entries, EntrySource, Index, Shaped, Strings } from './api/shaped.js';
+export { Tensor } from './api/tensor.js';
+export type { Flattened } from './api/tensor.js';
+export { tensorclass } from './api/tensorclass.js';
+export type { FieldSources, FieldValues, Schema, TensorClass } from './api/tensorclass.js';
+export { lazyStack, LazyStackedTensorDict, TensorDict } from './api/tensordict.js';
+export type { TensorDictOptions } from './api/tensordict.js';
+export type {
+  BorrowOptions,
+  FillValue,
+  InPlaceOptions,
+  Ints,
+  Key,
+  PadMode,
+  PadOptions,
+  RepeatInterleaveOptions,
+} from './api/types.js';
+export type {
+  DType,
+  Nested,
+  Scalar,
+  ScalarOf,
+  TensorRecord,
+  TypedArray,
+  TypedArrays,
+} from './dtypes.js';
+export { TensorDictError } from './errors.js';
+export type { ErrorCode } from './errors.js';
+export type { ArraySource, RecordSource, Source } from './input/source.js';

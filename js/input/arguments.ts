@@ -1,0 +1,133 @@
+// Reading a call's plain arguments. Each reader returns a checked copy, so that no getter of the
+// user's runs once the call has begun.
+import { MAX_DEPTH, MAX_DIMS } from '../../bindings/abi.js';
+import { fail, refuse, show } from '../errors.js';
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  // The last test admits objects from other realms.
+  return prototype === Object.prototype || !prototype || !Object.getPrototypeOf(prototype);
+}
+
+/** An array or a TypedArray. */
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
+}
+
+const NO_OPTIONS = Object.freeze({});
+
+export function readOptions<Name extends string>(
+  op: string,
+  options: unknown,
+  names: readonly Name[],
+): Partial<Record<Name, unknown>> {
+  if (options === undefined) return NO_OPTIONS;
+  if (!isPlainObject(options)) refuse(op, 'the options', 'a plain object', options);
+  for (const name in options) {
+    if (!names.includes(name as Name)) {
+      fail(op, 'ARGUMENT', `unknown option ${show(name)}; the options are ${names.join(', ')}`);
+    }
+  }
+  return options as Partial<Record<Name, unknown>>;
+}
+
+/** Splits arguments whose `count` positionals may each be left out before the options. */
+export function splitOptions(args: unknown[], count: number): [unknown[], unknown] {
+  const at = args.findIndex((value, i) => i === count || isPlainObject(value));
+  return at < 0 ? [args, undefined] : [args.slice(0, at), args[at]];
+}
+
+export function readInt(op: string, what: string, value: unknown, fallback?: number): number {
+  if (Number.isSafeInteger(value)) return value as number;
+  if (value === undefined && fallback !== undefined) return fallback;
+  if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) return Number(value);
+  if (typeof value === 'bigint' || Number.isInteger(value)) {
+    fail(op, 'LIMIT', `${what} ${show(value)} is past the limit of 2^53`);
+  }
+  return refuse(op, what, 'a whole number', value);
+}
+
+export function readInts(op: string, what: string, value: unknown, most = MAX_DIMS): number[] {
+  if (!isList(value)) {
+    const hint = typeof value === 'number' ? `an array, as in ${op}([${value}])` : 'an array';
+    refuse(op, what, hint, value);
+  }
+  const { length } = value;
+  if (length > most) {
+    fail(op, 'LIMIT', `${what} has ${length} numbers, past the limit of ${MAX_DIMS} dimensions`);
+  }
+  const ints: number[] = [];
+  for (let i = 0; i < length; i++) {
+    const item = value[i];
+    ints.push(Number.isSafeInteger(item) ? (item as number) : readInt(op, `${what}[${i}]`, item));
+  }
+  return ints;
+}
+
+export function readByteCount(op: string, what: string, value: unknown): number {
+  const bytes = readInt(op, what, value);
+  return bytes >= 0 ? bytes : refuse(op, what, '0 or more', value);
+}
+
+export function readFlag(op: string, what: string, value: unknown, fallback = false): boolean {
+  if (value === undefined) return fallback;
+  return typeof value === 'boolean' ? value : refuse(op, what, 'true or false', value);
+}
+
+/** The position of `value` among `choices`; the first if it is left out. */
+export function readChoice(
+  op: string,
+  what: string,
+  value: unknown,
+  choices: readonly string[],
+): number {
+  const position = value === undefined ? 0 : choices.indexOf(value as string);
+  return position >= 0 ? position : refuse(op, what, `one of ${choices.join(', ')}`, value);
+}
+
+export function isScalar(value: unknown): value is number | bigint | boolean {
+  return typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean';
+}
+
+export function readScalar(op: string, what: string, value: unknown): number | bigint {
+  if (!isScalar(value)) refuse(op, what, 'a number, a bigint or a boolean', value);
+  return typeof value === 'boolean' ? Number(value) : value;
+}
+
+export function readFunction<F>(op: string, value: F): F {
+  return typeof value === 'function' ? value : refuse(op, 'the callback', 'a function', value);
+}
+
+export function readKey(op: string, key: unknown): string[] {
+  if (typeof key === 'string') return [key];
+  if (!Array.isArray(key) || key.length === 0) {
+    refuse(op, 'the key', 'a string, or an array of one or more', key);
+  }
+  const { length } = key;
+  if (length > MAX_DEPTH) {
+    fail(op, 'LIMIT', `a path of ${length} keys is past the limit of ${MAX_DEPTH} levels`);
+  }
+  return Array.from({ length }, (_, i) => {
+    const part: unknown = key[i];
+    return typeof part === 'string' ? part : refuse(op, 'each part of a key', 'a string', part);
+  });
+}
+
+export function readNames(op: string, names: unknown): (string | null)[] | undefined {
+  if (names === undefined || names === null) return undefined;
+  if (!Array.isArray(names) || names.length > MAX_DIMS) {
+    refuse(op, 'names', 'an array with a name for each batch dimension', names);
+  }
+  return Array.from({ length: names.length }, (_, i) => {
+    const name: unknown = names[i];
+    if (typeof name === 'string' || name === null) return name;
+    return refuse(op, 'each name', 'a string or null', name);
+  });
+}
+
+/** Reads `inplace`. Every in-place op checks first and so is safe, whatever `safe` permits. */
+export function readInPlace(op: string, options: { inplace?: unknown; safe?: unknown }): boolean {
+  readFlag(op, 'safe', options.safe);
+  return readFlag(op, 'inplace', options.inplace);
+}

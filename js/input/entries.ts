@@ -1,0 +1,240 @@
+// Reading a user's entries and operands into drafts: plain descriptions of the nodes to make.
+// All of the user's code (getters, proxies) runs here, before anything in the core is touched.
+import { Kind, MAX_DEPTH } from '../../bindings/abi.js';
+import { core } from '../../bindings/instance.js';
+import { findHandle, liveNode, type Handle } from '../core/handles.js';
+import { describe, readList } from '../core/read.js';
+import { numelOf, type DType } from '../dtypes.js';
+import { fail, refuse, showList, TensorDictError } from '../errors.js';
+import { isList, isPlainObject, isScalar, readInts, readScalar } from './arguments.js';
+import { probe, readValues } from './lists.js';
+import { asRecord, readSource, type Elements } from './source.js';
+
+export interface DictDraft {
+  kind: 'dict';
+  entries: [string, Draft][];
+  cls?: object;
+  /** Left out, it is the parent's. */
+  batchSize?: number[];
+  names?: (string | null)[];
+}
+
+export interface ListDraft {
+  kind: 'list';
+  items: Draft[];
+  /** Makes it a lazy stack. `memberShape` counts only when there are no items. */
+  stack?: { dim: number; memberShape: number[] };
+  names?: (string | null)[];
+}
+
+export type Draft =
+  | DictDraft
+  | ListDraft
+  | { kind: 'node'; handle: Handle }
+  | { kind: 'tensor'; elements: Elements }
+  | { kind: 'scalar'; value: number | bigint }
+  | { kind: 'constant'; value: unknown }
+  | { kind: 'values'; values: unknown[]; shape: number[]; replaces?: Handle };
+
+/** Where a tensorclass keeps its fields. */
+export const FIELDS = Symbol('fields');
+export type Field = DType | 'string' | FieldClass;
+export interface FieldClass {
+  readonly prototype: object;
+  readonly [FIELDS]?: ReadonlyMap<string, Field>;
+}
+
+// One object can be reached by more paths than there is time to follow.
+const MAX_ENTRIES = 2 ** 22;
+
+export interface Reading {
+  op: string;
+  /** The number of batch dimensions, which says how deep a nonTensorStack's arrays go. */
+  rank: number;
+  /** An operand's scalars stay scalars, and its plain numbers stay exact. */
+  isOperand?: boolean;
+  /** A tensorclass's fields may be missing. */
+  isPartial?: boolean;
+}
+
+interface Trail {
+  objects: object[];
+  keys: string[];
+  count: number;
+}
+
+/** Runs `step`. If that throws, the error gains the keys that it had gone down to. */
+export function blamingKeys<T>(keys: string[], step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    if (!(error instanceof TensorDictError) || keys.length === 0) throw error;
+    throw new TensorDictError(error.code, `${error.message} (key '${keys.join('.')}')`);
+  }
+}
+
+export function fieldOf(op: string, cls: FieldClass | undefined, key: string): Field | undefined {
+  const fields = cls?.[FIELDS];
+  if (!fields || fields.has(key)) return fields?.get(key);
+  return fail(op, 'KEY', `'${key}' is not one of the fields ${[...fields.keys()].join(', ')}`);
+}
+
+function readObject({ op, rank }: Reading, handle: Handle, field: Field | undefined): Draft {
+  const node = liveNode(op, handle);
+  const family = core().node_family(node);
+  if (family !== Kind.constant && field === undefined) return { kind: 'node', handle };
+  const info = describe(op, node);
+  const found = info.dtype ?? (family === Kind.constant ? 'string' : 'a container');
+  if (typeof field === 'function') {
+    if (family !== Kind.lazy && !(handle.object instanceof field)) {
+      fail(op, 'DTYPE', "expected an instance of the field's class, or a plain object");
+    }
+  } else if (field !== undefined && field !== found) {
+    fail(op, 'DTYPE', `expected the field to be ${field as string}, got ${found}`);
+  }
+  if (found !== 'string' || info.kind !== Kind.leaf || info.shape.length >= rank) {
+    return { kind: 'node', handle };
+  }
+  const nested = readList(op, info);
+  const { shape } = probe(op, nested, rank);
+  if (shape.length < rank) return { kind: 'node', handle };
+  return { kind: 'values', values: readValues(op, nested, shape), shape, replaces: handle };
+}
+
+/** Arrays of strings, with null for padding, or undefined if `value` is something else. */
+function readStrings(op: string, value: unknown, isExpected: boolean): Draft | undefined {
+  if (!Array.isArray(value)) return undefined;
+  const { shape, first } = probe(op, value);
+  if (!isExpected && typeof first !== 'string' && first !== null) return undefined;
+  const values = readValues(op, value, shape);
+  for (const each of values) {
+    if (isList(each)) fail(op, 'SHAPE', 'ragged rows: expected a string, got an array');
+    if (typeof each !== 'string' && each !== null) refuse(op, 'each element', 'a string', each);
+  }
+  return { kind: 'values', values, shape };
+}
+
+function readLeaf({ op, isOperand }: Reading, value: unknown, field: Field | undefined): Draft {
+  if (typeof field === 'function') refuse(op, 'the field', 'a container or a plain object', value);
+  if (field === undefined || field === 'string') {
+    if (typeof value === 'string') return { kind: 'constant', value };
+    const record = asRecord(value);
+    const strings = readStrings(op, record?.dtype === 'string' ? record.data : value, !!field);
+    if (strings?.kind === 'values' && record) {
+      strings.shape = readInts(op, 'shape', record.shape);
+      if (numelOf(strings.shape) !== strings.values.length) {
+        fail(op, 'SHAPE', `the shape ${showList(strings.shape)} does not hold the strings given`);
+      }
+    }
+    if (strings) return strings;
+    if (field) fail(op, 'DTYPE', 'expected the field to be a string, or an array of strings');
+  }
+  if (isOperand && isScalar(value)) return { kind: 'scalar', value: readScalar(op, '', value) };
+  const options = {
+    dtype: field as DType | undefined,
+    plain: isOperand ? ('float64' as const) : undefined,
+  };
+  return { kind: 'tensor', elements: readSource(op, value, options) };
+}
+
+function isDictLike(value: unknown): value is Record<string, unknown> | Map<unknown, unknown> {
+  return isPlainObject(value) || value instanceof Map;
+}
+
+function readValue(reading: Reading, trail: Trail, value: unknown, field?: Field): Draft {
+  const handle = findHandle(value);
+  if (handle) return readObject(reading, handle, field);
+  if (!isDictLike(value) || asRecord(value)) return readLeaf(reading, value, field);
+  if (typeof field === 'string')
+    fail(reading.op, 'DTYPE', `expected ${field}, got a nested object`);
+  return readDict(reading, trail, value, field);
+}
+
+function readDict(reading: Reading, trail: Trail, object: object, cls?: FieldClass): DictDraft {
+  const { op } = reading;
+  if (trail.objects.includes(object)) fail(op, 'ARGUMENT', 'an object inside itself makes a cycle');
+  if (trail.objects.push(object) > MAX_DEPTH) {
+    fail(op, 'LIMIT', `the objects nest past the limit of ${MAX_DEPTH} levels`);
+  }
+  const entries: [string, Draft][] = [];
+  for (const [key, value] of object instanceof Map ? [...object] : Object.entries(object)) {
+    if (typeof key !== 'string') refuse(op, 'each key', 'a string', key);
+    if (++trail.count > MAX_ENTRIES) fail(op, 'LIMIT', 'the entries are past the limit of 2^22');
+    const field = fieldOf(op, cls, key);
+    trail.keys.push(key);
+    entries.push([key, readValue(reading, trail, value, field)]);
+    trail.keys.pop();
+  }
+  for (const key of reading.isPartial ? [] : (cls?.[FIELDS]?.keys() ?? [])) {
+    if (!entries.some(([given]) => given === key)) fail(op, 'KEY', `the field '${key}' is missing`);
+  }
+  trail.objects.pop();
+  return { kind: 'dict', entries, cls };
+}
+
+/** A tensor, a container, a source, a plain object or a non-tensor, for the entry at `keys`. */
+export function readEntry(
+  reading: Reading,
+  value: unknown,
+  keys: string[] = [],
+  field?: Field,
+): Draft {
+  const trail = { objects: [], keys: [...keys], count: 0 };
+  return blamingKeys(trail.keys, () => readValue(reading, trail, value, field));
+}
+
+/** The top level of a dict's entries, which is never taken for a record. */
+export function readEntries(reading: Reading, entries: unknown, cls?: FieldClass): DictDraft {
+  if (!isDictLike(entries)) refuse(reading.op, 'the entries', 'a plain object', entries);
+  const trail = { objects: [], keys: [], count: 0 };
+  return blamingKeys(trail.keys, () => readDict(reading, trail, entries, cls));
+}
+
+/** An index, a mask or some counts: a tensor, or a source for one. */
+export function readTensorOperand(op: string, what: string, value: unknown): Draft {
+  const handle = findHandle(value);
+  if (!handle) return { kind: 'tensor', elements: readSource(op, value, { plain: 'float64' }) };
+  if (core().node_family(liveNode(op, handle)) === Kind.leaf) return { kind: 'node', handle };
+  return fail(
+    op,
+    'ARGUMENT',
+    `expected ${what} to be a tensor or an array, got another kind of entry`,
+  );
+}
+
+/** What to write or mix in. A plain object becomes a dict of `batchSize`. */
+export function readOperand(op: string, value: unknown, batchSize: number[] = []): Draft {
+  const draft = readEntry({ op, rank: batchSize.length, isOperand: true }, value);
+  return draft.kind === 'dict' ? { ...draft, batchSize } : draft;
+}
+
+/** Tensors or containers to join. A plain object becomes a dict with no batch dimensions. */
+export function readItems(op: string, list: unknown, areDicts: boolean): ListDraft {
+  if (!Array.isArray(list)) refuse(op, 'the list', 'an array', list);
+  const reading = { op, rank: 0 };
+  const items: Draft[] = [];
+  try {
+    for (const { length } = list; items.length < length;) {
+      const item: unknown = list[items.length];
+      const draft =
+        areDicts && isDictLike(item) ? readEntries(reading, item) : readEntry(reading, item);
+      if (draft.kind === 'dict') draft.batchSize = [];
+      items.push(draft);
+    }
+  } catch (error) {
+    if (!(error instanceof TensorDictError)) throw error;
+    throw new TensorDictError(error.code, `${error.message} (item ${items.length})`);
+  }
+  return { kind: 'list', items };
+}
+
+/** A fill value by key, as a draft of scalars. */
+export function readFillTree(op: string, what: string, value: object): Draft {
+  const check = (draft: Draft): void => {
+    if (draft.kind === 'dict') draft.entries.forEach(([, entry]) => check(entry));
+    else if (draft.kind !== 'scalar') fail(op, 'ARGUMENT', `expected ${what} to hold only numbers`);
+  };
+  const draft = readEntries({ op, rank: 0, isOperand: true }, value);
+  check(draft);
+  return draft;
+}

@@ -1,0 +1,168 @@
+// Sources: the JavaScript values that a tensor can be copied from.
+import {
+  ARRAY_TYPES,
+  numelOf,
+  readDType,
+  type AnyArray,
+  type DType,
+  type Scalar,
+  type TypedArray,
+} from '../dtypes.js';
+import { fail, refuse, showList } from '../errors.js';
+import { isList, isPlainObject, isScalar, readInts } from './arguments.js';
+import { probe, readNumbers } from './lists.js';
+
+/** A TypedArray of any kind, a scalar, or nested arrays. */
+export type ArraySource = Scalar | TypedArray | ArrayLike<Scalar> | readonly ArraySource[];
+
+/** A tensor as this package, ONNX Runtime or Transformers.js hands it out. */
+export type RecordSource = {
+  readonly data: unknown;
+  readonly dtype?: string;
+  readonly type?: string;
+} & ({ readonly shape: ArrayLike<number> } | { readonly dims: ArrayLike<number> });
+
+/** Anything that a tensor can be copied from. */
+export type Source = ArraySource | RecordSource;
+
+/**
+ * A source once it has been read: elements of dtype `from`, bound for a tensor of `dtype`.
+ * @internal
+ */
+export interface Elements {
+  data: AnyArray;
+  from: DType;
+  dtype: DType;
+  shape: number[];
+}
+
+const DTYPE_BY_ARRAY: Partial<Record<string, DType>> = {
+  Uint8Array: 'uint8',
+  Uint8ClampedArray: 'uint8',
+  Int8Array: 'int8',
+  Uint16Array: 'uint16',
+  Int16Array: 'int16',
+  Uint32Array: 'uint32',
+  Int32Array: 'int32',
+  BigUint64Array: 'uint64',
+  BigInt64Array: 'int64',
+  Float16Array: 'float16',
+  Float32Array: 'float32',
+  Float64Array: 'float64',
+};
+
+const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype) as object;
+
+/**
+ * A TypedArray's true property, whatever a subclass says and whichever realm it is from.
+ * @internal
+ */
+export function intrinsic<Name extends keyof Uint8Array>(
+  array: unknown,
+  name: Name,
+): Uint8Array[Name] {
+  return Reflect.get(TYPED_ARRAY, name, array) as Uint8Array[Name];
+}
+
+/**
+ * Undefined for anything but a TypedArray.
+ * @internal
+ */
+export function dtypeOfArray(value: unknown): DType | undefined {
+  return ArrayBuffer.isView(value)
+    ? DTYPE_BY_ARRAY[intrinsic(value, Symbol.toStringTag)]
+    : undefined;
+}
+
+const RECORD_KEYS = ['data', 'shape', 'dims', 'dtype', 'type'];
+
+/**
+ * The parts of a record, or undefined if `value` is something else.
+ * @internal
+ */
+export function asRecord(
+  value: unknown,
+): { data: unknown; shape: unknown; dtype: unknown } | undefined {
+  if (typeof value !== 'object' || value === null || !('data' in value)) return undefined;
+  if (isPlainObject(value) && !Object.keys(value).every((key) => RECORD_KEYS.includes(key))) {
+    return undefined;
+  }
+  const { data, shape, dims, dtype, type } = value as Record<string, unknown>;
+  const isRecord = isList(shape ?? dims) && (isList(data) || isScalar(data));
+  return isRecord ? { data, shape: shape ?? dims, dtype: dtype ?? type } : undefined;
+}
+
+function isHalf(dtype: DType | undefined): dtype is DType {
+  return dtype === 'float16' || dtype === 'bfloat16';
+}
+
+function readTypedArray(op: string, array: AnyArray, own: DType, given?: DType): Elements {
+  const length = intrinsic(array, 'length');
+  if (length === 0 || own === 'float16') {
+    try {
+      array = new ARRAY_TYPES[own](
+        intrinsic(array, 'buffer'),
+        intrinsic(array, 'byteOffset'),
+        length,
+      );
+    } catch {
+      fail(op, 'ARGUMENT', 'the buffer of the typed array is detached');
+    }
+  }
+  const from = own === 'uint16' && isHalf(given) ? given : own;
+  return { data: array, from, dtype: given ?? own, shape: [length] };
+}
+
+function refuseRounding(op: string, numbers: Float64Array): void {
+  for (const value of numbers) {
+    if (Math.fround(value) !== value && Number.isSafeInteger(value)) {
+      fail(op, 'DTYPE', `float32, the default, would round ${value}; give a dtype such as 'int64'`);
+    }
+  }
+}
+
+function readList(op: string, value: unknown, given?: DType, plain?: DType): Elements {
+  const { shape, firstRow, first } = probe(op, value);
+  if (!isScalar(first) && !shape.includes(0)) {
+    if (shape.length > 0) refuse(op, 'element 0', 'a number, a bigint or a boolean', first);
+    refuse(op, 'the source', 'a typed array, a number, nested arrays or { data, shape }', value);
+  }
+  const wanted = given ?? dtypeOfArray(firstRow);
+  const { data, from, natural } = readNumbers(op, value, shape, !wanted || wanted.includes('int'));
+  if (!wanted && !plain && natural === 'float32') refuseRounding(op, data as Float64Array);
+  const dtype = wanted ?? (natural === 'float32' ? (plain ?? natural) : natural);
+  // Rows of Uint16Array are bits, as a flat one is.
+  if (isHalf(given) && dtypeOfArray(firstRow) === 'uint16') {
+    return { data: Uint16Array.from(data as Float64Array) as AnyArray, from: given, dtype, shape };
+  }
+  return { data, from, dtype, shape };
+}
+
+/** @internal */
+export interface SourceOptions {
+  dtype?: DType;
+  shape?: number[];
+  /** The dtype for plain numbers when nothing else gives one. */
+  plain?: DType;
+}
+
+/** @internal */
+export function readSource(op: string, source: unknown, options: SourceOptions): Elements {
+  const record = asRecord(source);
+  const data = record ? record.data : source;
+  const given = record?.dtype === undefined ? options.dtype : readDType(op, record.dtype);
+  const own = dtypeOfArray(data);
+  const elements = own
+    ? readTypedArray(op, data as AnyArray, own, given)
+    : readList(op, data, given, options.plain);
+  elements.dtype = options.dtype ?? elements.dtype;
+  const shape = options.shape ?? (record && readInts(op, 'shape', record.shape));
+  if (shape) {
+    const count = numelOf(elements.shape);
+    if (numelOf(shape) !== count) {
+      fail(op, 'SHAPE', `the shape ${showList(shape)} does not hold ${count} elements`);
+    }
+    elements.shape = shape;
+  }
+  return elements;
+}

@@ -1,0 +1,44 @@
+// Arithmetic on shapes, and the checks that turn a user's numbers into sizes and dimensions.
+//
+// A checked shape has at most UINT32_MAX elements, ignoring any size of 0, so no product of its
+// sizes overflows.
+#ifndef TD_BASE_SHAPE_H
+#define TD_BASE_SHAPE_H
+
+#include "base/error.h"
+
+#define TD_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TD_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+// The product of the sizes of dimensions [from, to).
+static inline size_t td_shape_product(const td_shape *shape, int from, int to) {
+  size_t product = 1;
+  for (int d = from; d < to; d++) product *= shape->size[d];
+  return product;
+}
+
+static inline size_t td_shape_numel(const td_shape *shape) {
+  return td_shape_product(shape, 0, shape->ndim);
+}
+
+bool td_shape_starts_with(const td_shape *shape, const td_shape *prefix);
+bool td_shape_equal(const td_shape *a, const td_shape *b);
+
+td_status td_shape_check(const td_shape *shape);
+td_status td_shape_check_ndim(int ndim);
+// Checks one size, but not yet the product.
+td_status td_shape_set(td_shape *shape, int dim, int64_t size);
+td_status td_shape_from(td_ints sizes, td_shape *shape);
+td_status td_shape_insert(td_shape *shape, int dim, uint32_t size);
+void td_shape_remove(td_shape *shape, int dim);
+// `shape` with its first `rank` dimensions swapped for `head`.
+td_status td_shape_rehead(const td_shape *shape, int rank, const td_shape *head, td_shape *result);
+
+// Counts a negative `dim` from the end of `ndim` dimensions.
+td_status td_dim_resolve(int64_t dim, int ndim, int *resolved);
+
+// Make room in, or close up, a per-dimension array that holds `count` values.
+void td_dims_insert(uint32_t *values, int count, int dim, uint32_t value);
+void td_dims_remove(uint32_t *values, int count, int dim);
+
+#endif

@@ -1,0 +1,16 @@
+// Starting the core, and the figures that span its layers.
+#include "memory/pool.h"
+#include "ops/op.h"
+
+void td_init(const td_host *host) {
+  td_pools_init(host);
+  td_storage_init();
+  td_nodes_init(host->first_serial);
+  td_ops_init();
+}
+
+td_stats td_memory_stats(void) {
+  td_stats stats = td_arena_stats();
+  stats.live_nodes = td_node_count();
+  return stats;
+}

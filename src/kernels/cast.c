@@ -1,0 +1,223 @@
+// Converting and comparing dtypes. Values pass through a short buffer of 64-bit lanes, so there
+// is one loop per dtype each way, not one per pair.
+#include "kernels/kernels.h"
+#include "kernels/loop.h"
+#include "kernels/runs.h"
+
+enum { LANES = 256 };
+
+typedef struct {
+  td_scalar_kind kind;
+  union {
+    double real[LANES];
+    int64_t integer[LANES];
+    uint64_t natural[LANES];
+  };
+} lanes;
+
+static inline float float_from_bits(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, 4);
+  return value;
+}
+
+static inline uint32_t float_to_bits(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, 4);
+  return bits;
+}
+
+static inline float half_to_float(uint32_t half) {
+  uint32_t magnitude = (half & 0x7FFF) << 13;
+  // Scaling moves the exponent's bias, and normalises subnormals on the way.
+  uint32_t finite = float_to_bits(float_from_bits(magnitude) * 0x1p112F);
+  uint32_t bits = magnitude >= 0x7C00 << 13 ? magnitude | 0x7F800000 : finite;
+  return float_from_bits(bits | (half & 0x8000) << 16);
+}
+
+// Drops the low `count` bits, rounding to nearest and ties to even.
+static inline uint32_t round_off(uint32_t bits, int count) {
+  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
+}
+
+static inline uint16_t float_to_half(float value) {
+  uint32_t magnitude = float_to_bits(value) & 0x7FFFFFFF;
+  // Beside 0.5, a float's last place is a subnormal half's, so the addition does the rounding.
+  uint32_t subnormal = float_to_bits(float_from_bits(magnitude) + 0.5F) - float_to_bits(0.5F);
+  uint32_t normal = round_off(magnitude - (112U << 23), 13);
+  uint32_t half = magnitude < 113U << 23 ? subnormal : TD_MIN(normal, 0x7C00U);
+  return (uint16_t)((magnitude > 0x7F800000 ? 0x7E00 : half) | (float_to_bits(value) >> 31) << 15);
+}
+
+static inline uint16_t float_to_bfloat(float value) {
+  return __builtin_isnan(value) ? 0x7FC0 : (uint16_t)round_off(float_to_bits(value), 16);
+}
+
+// Truncates, saturating at 64 bits; narrower integers then wrap.
+static inline uint64_t real_to_integer(double value, td_dtype dtype) {
+  if (value >= -0x1p63 && value < 0x1p63) return (uint64_t)(int64_t)value;
+  if (value < 0) return (uint64_t)INT64_MIN;
+  if (__builtin_isnan(value)) return 0;
+  if (dtype != TD_UINT64) return INT64_MAX;
+  return value < 0x1p64 ? (uint64_t)value : UINT64_MAX;
+}
+
+#define LOAD(type, field, expression)                                                              \
+  for (size_t i = 0; i < count; i++) {                                                             \
+    type x;                                                                                        \
+    memcpy(&x, from + i * step, sizeof x);                                                         \
+    out->field[i] = (expression);                                                                  \
+  }                                                                                                \
+  break
+
+static void load(lanes *out, const uint8_t *from, size_t step, td_dtype dtype, size_t count) {
+  bool is_real = dtype >= TD_FLOAT16 && dtype <= TD_FLOAT64;
+  out->kind = is_real ? TD_REAL : dtype == TD_UINT64 ? TD_UNSIGNED : TD_SIGNED;
+  switch (dtype) {
+  case TD_BOOL:
+    LOAD(uint8_t, integer, x != 0);
+  case TD_UINT8:
+    LOAD(uint8_t, integer, x);
+  case TD_INT8:
+    LOAD(int8_t, integer, (int64_t)x);
+  case TD_UINT16:
+    LOAD(uint16_t, integer, x);
+  case TD_INT16:
+    LOAD(int16_t, integer, x);
+  case TD_INT32:
+    LOAD(int32_t, integer, x);
+  case TD_UINT64:
+  case TD_INT64:
+    LOAD(uint64_t, natural, x);
+  case TD_FLOAT16:
+    LOAD(uint16_t, real, half_to_float(x));
+  case TD_BFLOAT16:
+    LOAD(uint16_t, real, float_from_bits((uint32_t)x << 16));
+  case TD_FLOAT32:
+    LOAD(float, real, x);
+  case TD_FLOAT64:
+    LOAD(double, real, x);
+  default:
+    LOAD(uint32_t, integer, x);
+  }
+}
+
+// Integers round once, straight to the precision of `dtype`; narrower floats go by way of float32.
+static void make_real(lanes *values, td_dtype dtype, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (values->kind == TD_SIGNED) {
+      int64_t x = values->integer[i];
+      values->real[i] = dtype == TD_FLOAT64 ? (double)x : (double)(float)x;
+    } else {
+      uint64_t x = values->natural[i];
+      values->real[i] = dtype == TD_FLOAT64 ? (double)x : (double)(float)x;
+    }
+  }
+}
+
+#define STORE(type, expression)                                                                    \
+  for (size_t i = 0; i < count; i++) {                                                             \
+    type x = (type)(expression);                                                                   \
+    memcpy(to + i * step, &x, sizeof x);                                                           \
+  }                                                                                                \
+  break
+
+static void store(uint8_t *to, size_t step, td_dtype dtype, lanes *values, size_t count) {
+  if (td_dtype_is_integer(dtype) && values->kind == TD_REAL) {
+    for (size_t i = 0; i < count; i++) values->natural[i] = real_to_integer(values->real[i], dtype);
+  } else if (!td_dtype_is_integer(dtype) && values->kind != TD_REAL) {
+    make_real(values, dtype, count);
+  }
+  switch (dtype) {
+  case TD_BOOL:
+    STORE(uint8_t, values->real[i] != 0);
+  case TD_UINT8:
+  case TD_INT8:
+    STORE(uint8_t, values->natural[i]);
+  case TD_UINT16:
+  case TD_INT16:
+    STORE(uint16_t, values->natural[i]);
+  case TD_UINT32:
+  case TD_INT32:
+    STORE(uint32_t, values->natural[i]);
+  case TD_FLOAT16:
+    STORE(uint16_t, float_to_half((float)values->real[i]));
+  case TD_BFLOAT16:
+    STORE(uint16_t, float_to_bfloat((float)values->real[i]));
+  case TD_FLOAT32:
+    STORE(float, values->real[i]);
+  case TD_FLOAT64:
+    STORE(double, values->real[i]);
+  default:
+    STORE(uint64_t, values->natural[i]);
+  }
+}
+
+void td_kernel_cast(const td_view *to, const td_view *from) {
+  if (to->dtype == from->dtype) {
+    td_kernel_copy(to, from);
+    return;
+  }
+  td_loop loop;
+  if (!td_loop_begin(&loop, (const td_view *[]){to, from}, 2)) return;
+  size_t total = loop.size[0], to_step = loop.step[0][0], from_step = loop.step[1][0];
+  // Widening in place has to start from the end.
+  bool backward = loop.data[0] == loop.data[1] && to_step > from_step;
+  lanes values;
+  do {
+    for (size_t done = 0; done < total; done += LANES) {
+      size_t count = TD_MIN(total - done, (size_t)LANES);
+      size_t start = backward ? total - done - count : done;
+      load(&values, loop.data[1] + start * from_step, from_step, from->dtype, count);
+      store(loop.data[0] + start * to_step, to_step, to->dtype, &values, count);
+    }
+  } while (td_loop_next(&loop, 1));
+}
+
+bool td_kernel_find_inexact(const void *values, td_dtype dtype, size_t count, td_dtype target,
+                            td_scalar *found) {
+  size_t width = td_dtype_width(dtype);
+  lanes chunk;
+  for (size_t done = 0; done < count; done += LANES) {
+    size_t length = TD_MIN(count - done, (size_t)LANES);
+    load(&chunk, (const uint8_t *)values + done * width, width, dtype, length);
+    for (size_t i = 0; i < length; i++) {
+      *found = (td_scalar){.kind = chunk.kind, .natural = chunk.natural[i]};
+      if (!td_scalar_is_whole(*found) || !td_dtype_spans(target, *found)) return true;
+    }
+  }
+  return false;
+}
+
+uint64_t td_kernel_encode(td_scalar value, td_dtype dtype) {
+  if (value.natural == 0 || dtype == TD_OBJECT) return value.natural;
+  lanes one;
+  one.kind = value.kind == TD_HUGE ? TD_REAL : value.kind;
+  one.natural[0] = value.natural;
+  uint64_t bits = 0;
+  store((uint8_t *)&bits, 0, dtype, &one, 1);
+  return bits;
+}
+
+td_scalar td_kernel_decode(const void *element, td_dtype dtype) {
+  lanes one;
+  load(&one, element, 0, dtype, 1);
+  return (td_scalar){.kind = dtype == TD_OBJECT ? TD_ATOM : one.kind, .natural = one.natural[0]};
+}
+
+bool td_kernel_equal(const td_view *a, const td_view *b) {
+  td_loop loop;
+  if (!td_loop_begin(&loop, (const td_view *[]){a, b}, 2)) return true;
+  lanes x, y;
+  do {
+    for (size_t done = 0; done < loop.size[0]; done += LANES) {
+      size_t count = TD_MIN(loop.size[0] - done, (size_t)LANES);
+      load(&x, loop.data[0] + done * loop.step[0][0], loop.step[0][0], a->dtype, count);
+      load(&y, loop.data[1] + done * loop.step[1][0], loop.step[1][0], a->dtype, count);
+      for (size_t i = 0; i < count; i++) {
+        if (x.kind == TD_REAL ? x.real[i] != y.real[i] : x.natural[i] != y.natural[i]) return false;
+      }
+    }
+  } while (td_loop_next(&loop, 1));
+  return true;
+}

@@ -1,0 +1,61 @@
+// Blocks of linear memory that the arena may move, unless they are pinned.
+#ifndef TD_MEMORY_ARENA_H
+#define TD_MEMORY_ARENA_H
+
+#include "base/error.h"
+
+// Blocks start on a SIMD vector. This many bytes before and after any block can be read.
+enum { TD_ALIGNMENT = 16, TD_GUARD_BYTES = 64 };
+
+typedef struct td_block td_block;
+struct td_block {
+  uintptr_t address; // 0 until placed
+  size_t size;
+  uint32_t refs, pins, id, stamp;
+  td_block *prev, *next, *bin_prev, *bin_next;
+  td_block *next_grower;
+  size_t wanted;    // the size that td_arena_enlarge is to give it, or 0
+  uintptr_t target; // where that call is about to slide it
+  uint8_t bin;
+  bool is_metadata;
+  bool has_shoved; // its last growth moved far more bytes than it holds
+};
+
+static inline size_t td_block_span(size_t size) {
+  return size == 0 ? TD_ALIGNMENT : (size + TD_ALIGNMENT - 1) & ~(size_t)(TD_ALIGNMENT - 1);
+}
+
+// Gives the block that holds the metadata, of `home_bytes` to begin with.
+td_block *td_arena_init(const td_host *host, size_t home_bytes);
+
+// Gives `block`, zeroed but for its flags and counts, `size` bytes.
+td_status td_arena_place(td_block *block, size_t size);
+void td_arena_remove(td_block *block);
+// Moves a placed block's record, but not its bytes.
+void td_arena_hand_over(td_block *from, td_block *to);
+void td_arena_shrink(td_block *block, size_t size);
+
+// Grows every block named to td_arena_want, keeping its contents at its start. It takes only the
+// added bytes, not a second block. After a failure some may have grown.
+void td_arena_want(td_block *block, size_t size);
+td_status td_arena_enlarge(void);
+
+// Grows once ahead of several allocations, so that a refusal comes before any growth.
+td_status td_arena_expect(uint64_t bytes);
+// Promises that td_arena_place_secured will find `bytes` of spans, plus the span of each block
+// removed in the meantime that lies above td_arena_floor.
+td_status td_arena_secure(uint64_t bytes);
+void td_arena_place_secured(td_block *block, size_t size);
+// The end of the highest pinned block. Holes below it cannot be merged with those above.
+uintptr_t td_arena_floor(void);
+
+void td_arena_pin(td_block *block);
+void td_arena_unpin(td_block *block);
+// Linear memory does not grow while a loan is open, as that detaches the host's views.
+void td_arena_count_loan(int change);
+bool td_arena_has_loans(void);
+
+// Fills in the figures that count bytes.
+td_stats td_arena_stats(void);
+
+#endif

@@ -1,0 +1,24 @@
+// Tensor storage: arena blocks that are shared by counting references.
+#ifndef TD_MEMORY_STORAGE_H
+#define TD_MEMORY_STORAGE_H
+
+#include "memory/arena.h"
+
+void td_storage_init(void);
+
+// A block with one reference and no bytes yet: td_arena_place gives it those.
+td_status td_storage_new(td_block **block);
+// NULL is ignored.
+void td_storage_release(td_block *block);
+
+static inline td_block *td_storage_retain(td_block *block) {
+  block->refs++;
+  return block;
+}
+
+// A set of blocks, kept as a stamp on each. td_stamp adds one, and says whether it was there.
+void td_stamps_clear(void);
+bool td_stamp(td_block *block);
+bool td_is_stamped(const td_block *block);
+
+#endif

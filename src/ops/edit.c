@@ -1,0 +1,171 @@
+// A container's own edits: set, update, delete and rename. Each prepares everything that can fail
+// on a draft, and only then touches the container.
+#include "ops/shared.h"
+
+static td_node *evicted; // linked by `next`; `peer` is the former parent
+
+static void evict(td_node *entry, td_node *former_parent) {
+  entry->peer = former_parent;
+  entry->next = evicted;
+  evicted = entry;
+}
+
+td_node *td_take_evicted(td_node **former_parent) {
+  td_node *entry = evicted;
+  if (entry) {
+    evicted = entry->next;
+    *former_parent = entry->peer;
+  }
+  return entry;
+}
+
+static td_status check_no_cycle(const td_node *container, const td_node *entry) {
+  for (const td_node *above = container; above; above = above->parent) {
+    if (entry->origin != above) continue;
+    return td_blame(entry, TD_FAIL(TD_ARGUMENT, "a container inside itself would make a cycle"));
+  }
+  if (!entry->flags.is_loose) return TD_OK;
+  TD_EACH_CHILD(child, entry) TD_TRY(check_no_cycle(container, child));
+  return TD_OK;
+}
+
+static td_status prepare(td_node *container, td_node *draft, bool merges);
+
+// The draft is cut into a piece for each member. The pieces wait in its `kept`.
+static td_status prepare_members(td_node *stack, td_node *draft, bool merges) {
+  if (draft->kind == TD_DICT) {
+    TD_EACH_CHILD(entry, draft) TD_TRY(check_no_cycle(stack, entry));
+    // Only the entries have to fit, whatever batch size they came with.
+    draft->flags.is_loose = true;
+  }
+  TD_TRY(td_fit(draft, &stack->shape));
+  TD_TRY(td_unbind(draft, stack->stack_dim, &draft->kept));
+  td_forget_origins(draft->kept);
+  TD_EACH_CHILD(member, stack) TD_TRY(prepare(member, td_child(draft->kept, member->key), merges));
+  return TD_OK;
+}
+
+static td_status prepare_entry(td_node *container, td_node *entry, bool merges) {
+  td_node *existing = td_child(container, entry->key);
+  if (existing && entry->origin == existing) return TD_OK;
+  TD_TRY(check_no_cycle(container, entry));
+  bool may_merge = entry->flags.is_path || (merges && td_is_container(entry));
+  entry->flags.is_marked = may_merge && existing && td_is_container(existing);
+  if (entry->flags.is_marked) return prepare(existing, entry, merges);
+  if (existing && entry->flags.is_path) {
+    return td_blame(entry, TD_FAIL(TD_KEY, "the path leads through an entry that is no container"));
+  }
+  TD_TRY(td_check_writable(container));
+  TD_TRY(td_fit(entry, &container->shape));
+  return td_check_depth(container, entry);
+}
+
+static td_status prepare(td_node *container, td_node *draft, bool merges) {
+  if (container->kind == TD_LAZY) return prepare_members(container, draft, merges);
+  if (draft->kind == TD_LAZY) {
+    TD_TRY(td_stack_members(draft, true, &draft->kept));
+    draft = draft->kept;
+    td_forget_origins(draft);
+  }
+  TD_EACH_CHILD(entry, draft) TD_TRY(prepare_entry(container, entry, merges));
+  return TD_OK;
+}
+
+// An adopted node whose contents were dealt out has no place of its own, but must stay usable.
+static void keep_adopted(td_node *container, td_node *entry, td_atom key) {
+  if (entry->flags.adopts) td_keep(container, key, entry->origin);
+  entry->flags.adopts = false;
+  if (!entry->flags.is_loose) return;
+  TD_EACH_CHILD(child, entry) keep_adopted(container, child, child->key);
+}
+
+static void commit(td_node *container, td_node *draft) {
+  if (container->kind == TD_LAZY) {
+    TD_EACH_CHILD(member, container) commit(member, td_child(draft->kept, member->key));
+    keep_adopted(container, draft, 0);
+    return;
+  }
+  td_node *entries = draft->kind == TD_LAZY ? draft->kept : draft;
+  for (td_node *entry = entries->children.first, *next; entry; entry = next) {
+    next = entry->next;
+    td_node *existing = td_child(container, entry->key);
+    if (existing && entry->origin == existing) continue;
+    if (entry->flags.is_marked) {
+      commit(existing, entry);
+      continue;
+    }
+    td_unlink(entry);
+    if (existing) {
+      td_substitute(existing, entry);
+      evict(existing, container);
+    } else {
+      td_append(container, entry->key, entry);
+    }
+    td_adopt(entry);
+  }
+  keep_adopted(container, draft, 0);
+}
+
+// Consumes `draft`.
+static td_status merge(td_node *container, td_node *draft, bool merges) {
+  td_status status = draft->origin == container ? TD_OK : prepare(container, draft, merges);
+  if (status == TD_OK && draft->origin != container) commit(container, draft);
+  td_node_free(draft);
+  return status;
+}
+
+td_status td_update(td_node *container, td_node *draft) {
+  return merge(container, draft, true);
+}
+
+td_status td_set(td_node *container, td_path path, td_node *draft) {
+  for (int i = path.count - 1; i >= 0; i--) {
+    td_node *step;
+    TD_TRY(td_unless_failed(td_draft_dict(0, &step), &draft));
+    step->flags.is_path = true;
+    td_append(step, path.at[i], draft);
+    draft = step;
+  }
+  return merge(container, draft, false);
+}
+
+static td_status remove_at(td_node *node, td_path path, bool commits) {
+  if (node->kind == TD_LAZY) {
+    TD_EACH_CHILD(member, node) TD_TRY(remove_at(member, path, commits));
+    return TD_OK;
+  }
+  td_node *entry = td_child(node, path.at[0]);
+  if (path.count > 1) return remove_at(entry, (td_path){path.count - 1, path.at + 1}, commits);
+  if (!commits) return td_check_writable(node);
+  td_unlink(entry);
+  evict(entry, node);
+  return TD_OK;
+}
+
+td_status td_remove(td_node *container, td_path path) {
+  TD_TRY(td_check_has(container, path));
+  TD_TRY(remove_at(container, path, false));
+  return remove_at(container, path, true);
+}
+
+td_status td_rename(td_node *container, td_path from, td_path to) {
+  TD_TRY(td_check_has(container, from));
+  int common = 0;
+  while (common < from.count && common < to.count && from.at[common] == to.at[common]) common++;
+  if (common == from.count && common == to.count) return TD_OK;
+  if (common == from.count || common == to.count) {
+    return TD_FAIL(TD_KEY, "cannot rename '%P' to '%P': one lies inside the other", &from, &to);
+  }
+  TD_TRY(remove_at(container, from, false));
+  td_node *view;
+  TD_TRY(td_entry_view(container, from, common + 1, &view));
+  td_forget_origins(view);
+  TD_TRY(td_set(container, to, view));
+  // Where no lazy stack is in the way, the entry itself moves, and keeps its identity.
+  td_node *entry = td_find(container, from), *stand_in = td_find(container, to);
+  if (!entry || !stand_in) return remove_at(container, from, true);
+  td_unlink(entry);
+  td_draft_adopt(stand_in, entry);
+  td_adopt(stand_in);
+  return TD_OK;
+}

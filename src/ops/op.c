@@ -1,0 +1,68 @@
+// The helpers that ops describe themselves with.
+#include "ops/op.h"
+
+void td_op_init(td_op *op, const td_op_type *type, const td_node *node) {
+  // Field by field: clearing the whole of it would cost a small op a tenth of its time.
+  op->type = type;
+  op->rank = node->shape.ndim;
+  op->shape = node->shape;
+  for (int d = 0; d < op->rank; d++) {
+    op->axes[d] = td_axis_from(d);
+    op->fixed[d] = 0;
+  }
+  op->regroups = op->is_flat = false;
+  op->operand.block = NULL;
+  op->mode = TD_FILL;
+  op->fill = (td_scalar){0};
+}
+
+td_status td_op_swap_dims(td_op *op, int first, int count, const td_shape *sizes) {
+  td_shape old = op->shape;
+  int end = first + sizes->ndim;
+  op->shape.ndim += sizes->ndim - count;
+  TD_TRY(td_shape_check_ndim(op->shape.ndim));
+  for (int d = first; d < op->shape.ndim; d++) {
+    int from = d < end ? -1 : d - sizes->ndim + count;
+    op->axes[d] = td_axis_from(from);
+    op->shape.size[d] = d < end ? sizes->size[d - first] : old.size[from];
+  }
+  return TD_OK;
+}
+
+static int64_t padded_source(td_pad_mode mode, int64_t start, int64_t n, int64_t size, int64_t j) {
+  int64_t place = start + j;
+  if (place >= 0 && place < n) return place;
+  if (mode == TD_FILL) return -1;
+  if (mode != TD_CIRCULAR) return td_border_source(mode, place, n);
+  int64_t first_kept = TD_MAX(start, 0), kept = TD_MIN(start + size, n) - first_kept;
+  return first_kept + td_border_source(mode, place - first_kept, kept);
+}
+
+int64_t td_axis_source(const td_op *op, const td_axis *axis, uint32_t n, uint32_t size,
+                       uint32_t j) {
+  switch (axis->rule) {
+  case TD_AXIS_PAD:
+    return padded_source(op->mode, axis->start, n, size, j);
+  case TD_AXIS_WRAP:
+    return (axis->start + j) % n;
+  case TD_AXIS_STRETCH:
+    return j / axis->step;
+  case TD_AXIS_TABLE:
+    return ((const uint32_t *)axis->table->address)[j];
+  default:
+    return axis->start + (int64_t)axis->step * j;
+  }
+}
+
+void td_job_share(td_job *job, const td_view *view) {
+  job->result->view = *view;
+  job->result->flags.is_read_only = job->source->flags.is_read_only;
+  td_storage_retain(view->block);
+}
+
+td_view td_job_operand(const td_job *job) {
+  td_view operand = job->place.op->operand;
+  operand.offset += job->place.operand_offset;
+  td_view_broadcast_leading(&operand, &job->result->shape);
+  return operand;
+}

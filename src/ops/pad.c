@@ -1,0 +1,127 @@
+// Padding and cropping, in five modes.
+#include "ops/shared.h"
+
+static const char *const mode_names[] = {"constant", "replicate", "reflect", "symmetric",
+                                         "circular"};
+
+// One dimension of a pad, as a crop followed by growth.
+typedef struct {
+  int64_t first_kept, kept, before, after;
+} extent;
+
+static extent extent_of(int64_t n, int64_t start, int64_t size) {
+  int64_t first_kept = TD_MAX(start, 0), kept = TD_MIN(start + size, n) - first_kept;
+  return (extent){first_kept, kept, TD_MAX(-start, 0), TD_MAX(start + size - n, 0)};
+}
+
+static extent extent_at(const td_job *job, int d) {
+  return extent_of(job->source->shape.size[d], job->place.op->axes[d].start,
+                   job->result->shape.size[d]);
+}
+
+static bool reads_cropped(const td_job *job) {
+  td_pad_mode mode = job->place.op->mode;
+  if (mode == TD_FILL || mode == TD_CIRCULAR) return false;
+  for (int d = 0; d < job->place.op->rank; d++) {
+    extent e = extent_at(job, d);
+    int64_t widest = TD_MAX(e.before, e.after);
+    int64_t reach = mode == TD_REPLICATE ? 1 : mode == TD_REFLECT ? widest + 1 : widest;
+    if (widest > 0 && reach > e.kept) return true;
+  }
+  return false;
+}
+
+static td_status plan_pad(td_job *job) {
+  job->can_reuse = !reads_cropped(job);
+  td_scalar fill = td_fill_at(job->place.other, job->place.op->fill);
+  return td_encode_fill(fill, job->result->view.dtype, &job->bits);
+}
+
+static void run_pad(const td_job *job, const td_view *to) {
+  if (td_shape_numel(&to->shape) == 0) return;
+  if (job->place.is_blank) {
+    td_kernel_fill(to, job->bits);
+    return;
+  }
+  if (reads_cropped(job)) {
+    td_run_take(job, to);
+    return;
+  }
+  td_view kept = job->source->view;
+  uint32_t before[TD_MAX_DIMS] = {0};
+  bool crops = false;
+  for (int d = 0; d < job->place.op->rank; d++) {
+    extent e = extent_at(job, d);
+    crops |= e.kept < kept.shape.size[d];
+    before[d] = (uint32_t)e.before;
+    td_view_narrow(&kept, d, (size_t)e.first_kept, (size_t)e.kept);
+  }
+  // Within one block, cropping moves rows down and growth moves them up: a pass for each.
+  if (job->can_reuse && crops) {
+    td_view packed = kept;
+    packed.offset = 0;
+    td_view_pack(&packed);
+    td_kernel_copy(&packed, &kept);
+    kept = packed;
+  }
+  if (job->can_reuse && td_shape_equal(&kept.shape, &to->shape)) return;
+  td_kernel_pad(to, &kept, before, job->place.op->mode, job->bits);
+}
+
+static const td_op_type pad_op = {.plan = plan_pad, .run = run_pad};
+
+// Which rule of its mode a pair of widths breaks, or NULL.
+static const char *broken_rule(td_pad_mode mode, int64_t n, int64_t before, int64_t after) {
+  int64_t size = n + before + after, widest = TD_MAX(before, after);
+  int64_t kept = n + TD_MIN(before, 0) + TD_MIN(after, 0);
+  if (size < 0 || (kept < 0 && (mode == TD_FILL || mode == TD_CIRCULAR))) {
+    return "it crops more than there is";
+  }
+  if (widest <= 0 || mode == TD_FILL) return NULL;
+  if (mode == TD_REPLICATE) return n == 0 && size > 0 ? "there is no edge to repeat" : NULL;
+  if (mode == TD_REFLECT) return widest >= n ? "each width must be less than the size" : NULL;
+  if (widest > n) return "each width must be at most the size";
+  return mode == TD_CIRCULAR && kept == 0 ? "the crop leaves nothing to wrap" : NULL;
+}
+
+static bool is_all_zero(const td_node *by_key) {
+  if (by_key->kind == TD_CONSTANT) return td_scalar_real(by_key->value) == 0;
+  TD_EACH_CHILD(child, by_key) {
+    if (!is_all_zero(child)) return false;
+  }
+  return true;
+}
+
+td_status td_pad(td_node *node, const td_pad_options *options, td_node **result) {
+  td_ints widths = options->widths;
+  td_fill fill = options->fill;
+  td_op op;
+  td_op_init(&op, &pad_op, node);
+  op.mode = options->mode;
+  op.fill = fill.value;
+  if (widths.count % 2 != 0) {
+    return TD_FAIL(TD_ARGUMENT, "expected pairs of (before, after) widths, got %I", &widths);
+  }
+  if (widths.count / 2 > op.rank) {
+    return TD_FAIL(TD_SHAPE, "expected at most %d pairs of widths for the %s %S, got %I", op.rank,
+                   td_is_container(node) ? "batch size" : "shape", &node->shape, &widths);
+  }
+  if (op.mode != TD_FILL &&
+      (fill.by_key ? !is_all_zero(fill.by_key) : td_scalar_real(op.fill) != 0)) {
+    return TD_FAIL(TD_ARGUMENT, "mode '%s' takes no value", mode_names[op.mode]);
+  }
+  for (int i = 0; i < widths.count; i += 2) {
+    int d = options->from_last ? op.rank - 1 - i / 2 : i / 2;
+    int64_t n = node->shape.size[d], before = widths.at[i], after = widths.at[i + 1];
+    const char *broken = broken_rule(op.mode, n, before, after);
+    if (broken) {
+      return TD_FAIL(TD_SHAPE, "cannot pad dimension %d of size %l by (%l, %l) in mode '%s': %s", d,
+                     n, before, after, mode_names[op.mode], broken);
+    }
+    TD_TRY(td_shape_set(&op.shape, d, n + before + after));
+    op.axes[d].rule = TD_AXIS_PAD;
+    op.axes[d].start = -before;
+  }
+  TD_TRY(td_check_mirror(node, fill.by_key));
+  return td_op_run(&op, node, fill.by_key, result);
+}

@@ -1,0 +1,338 @@
+// The TensorDict core: a tree of strided tensors in an arena whose blocks can move.
+//
+// Contracts shared by every function here:
+// - A call that returns a status other than TD_OK has changed nothing, and td_error_message() says
+//   why it failed.
+// - A node written to `result` is the caller's, to free with td_node_free. Other node arguments are
+//   only read, unless the comment says "consumes": those are used up whether or not the call fails.
+// - Any call that allocates may move storage, so a data pointer is good only until the next one,
+//   or for the length of a loan.
+// - The core is single-threaded and has one arena.
+#ifndef TENSORDICT_H
+#define TENSORDICT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TD_MAX_DIMS = 16, TD_MAX_DEPTH = 64, TD_PAGE_BYTES = 65536 };
+
+// One page short of 4 GiB, so that the address just past the last block fits 32 bits.
+#define TD_MAX_LINEAR_BYTES UINT64_C(0xFFFF0000)
+
+// ---- Errors ----
+
+typedef enum {
+  TD_OK,
+  TD_ARGUMENT,
+  TD_SHAPE,
+  TD_DTYPE,
+  TD_KEY,
+  TD_INDEX,
+  TD_LOCKED,
+  TD_DISPOSED,
+  TD_BORROWED,
+  TD_OUT_OF_MEMORY,
+  TD_LIMIT,
+} td_status;
+
+// ASCII. The host spells out two placeholders: {atom:N}, and {real:N} for a double's bits.
+const char *td_error_message(void);
+
+// ---- Values ----
+
+typedef enum {
+  TD_BOOL,
+  TD_UINT8,
+  TD_INT8,
+  TD_UINT16,
+  TD_INT16,
+  TD_UINT32,
+  TD_INT32,
+  TD_UINT64,
+  TD_INT64,
+  TD_FLOAT16,
+  TD_BFLOAT16,
+  TD_FLOAT32,
+  TD_FLOAT64,
+  TD_OBJECT, // a non-tensor: each element is a td_atom
+} td_dtype;
+
+// Stands for a value that the host keeps: a key, a dimension name, a class or a non-tensor. Equal
+// values have equal atoms, and 0 is null.
+typedef uint32_t td_atom;
+
+typedef enum {
+  TD_REAL,
+  TD_SIGNED,
+  TD_UNSIGNED,
+  TD_HUGE, // an integer past 64 bits, rounded into `real`
+  TD_ATOM,
+} td_scalar_kind;
+
+typedef struct {
+  td_scalar_kind kind;
+  union {
+    double real;
+    int64_t integer;
+    uint64_t natural; // also holds an atom
+  };
+} td_scalar;
+
+typedef struct {
+  int ndim;
+  uint32_t size[TD_MAX_DIMS];
+} td_shape;
+
+// Unchecked integers from a user, each within ±2^53.
+typedef struct {
+  int count;
+  const int64_t *at;
+} td_ints;
+
+typedef struct {
+  int count;
+  const td_atom *at;
+} td_path;
+
+// Takes the place of an optional integer that was left out.
+#define TD_NONE INT64_MIN
+
+// ---- Memory ----
+
+typedef struct {
+  uintptr_t origin;    // the address of linear memory's first byte
+  size_t heap_start;   // the arena takes everything from this offset on
+  size_t linear_bytes; // a multiple of TD_PAGE_BYTES
+  bool (*grow)(size_t pages);
+  uint32_t first_serial; // lets a host keep serials unique from one arena to the next
+} td_host;
+
+// Starts an empty arena, forgetting any earlier one.
+void td_init(const td_host *host);
+
+typedef struct {
+  size_t live_bytes, peak_live_bytes, linear_bytes, live_nodes;
+} td_stats;
+
+typedef struct {
+  size_t offset, bytes;
+  uint32_t id;
+  bool is_metadata, is_lent;
+} td_block_info;
+
+td_stats td_memory_stats(void);
+void td_memory_reset_peak(void);
+td_status td_memory_cap(uint64_t max_bytes);
+td_status td_memory_reserve(uint64_t bytes);
+// Walks the blocks by address: pass NULL, then each return value, until NULL comes back.
+const void *td_memory_next_block(const void *cursor, td_block_info *info);
+// NULL when the arena is consistent, else the rule that it breaks.
+const char *td_memory_check(void);
+
+// ---- Nodes ----
+
+typedef struct td_node td_node;
+
+typedef enum {
+  TD_LEAF,     // a strided tensor, or one non-tensor per element
+  TD_CONSTANT, // one value with no storage: a whole batch's non-tensor, or a scalar operand
+  TD_DICT,
+  TD_LAZY, // a lazy stack, or a list of operands
+} td_kind;
+
+// Uninitialised: fill it through td_tensor_data.
+td_status td_tensor_new(td_ints shape, td_dtype dtype, td_node **result);
+td_status td_tensor_full(td_ints shape, td_dtype dtype, td_scalar value, td_node **result);
+td_status td_tensor_arange(td_scalar start, td_scalar end, td_scalar step, td_dtype dtype,
+                           td_node **result);
+// Converts packed values, and fails on one that an integer dtype cannot hold exactly.
+td_status td_convert(void *to, td_dtype to_dtype, const void *from, td_dtype from_dtype,
+                     size_t count);
+// NULL unless the node is a contiguous leaf.
+void *td_tensor_data(const td_node *node);
+td_status td_constant_new(td_scalar value, td_node **result);
+
+// Frees a node that has no parent, and everything under it. NULL is ignored.
+void td_node_free(td_node *node);
+// Takes a node from its parent, locked or not: for saving one entry of a tree about to be freed.
+void td_node_detach(td_node *node);
+// Safe on any address: whether it still holds the node that was given this serial.
+bool td_node_is_live(const td_node *node, uint32_t serial);
+uint32_t td_node_serial(const td_node *node);
+uint32_t td_node_next_serial(void);
+td_kind td_node_kind(const td_node *node);
+bool td_node_is_non_tensor(const td_node *node);
+td_atom td_node_tag(const td_node *node);
+// The key in its dict, or the position in its stack.
+td_atom td_node_key(const td_node *node);
+td_node *td_node_parent(const td_node *node);
+td_node *td_node_first(const td_node *node);
+td_node *td_node_next(const td_node *node);
+// Visits every atom that a live node holds, so that the host can drop the others.
+void td_visit_atoms(void (*visit)(td_atom));
+// NULL when the tree is consistent, else the rule that it breaks.
+const char *td_node_check(const td_node *node);
+
+// ---- Building containers ----
+// A draft is a tree under construction. Nothing is checked as it grows: td_draft_finish or an edit
+// checks it whole, and only then adopts the nodes that it stands in for.
+
+// `tag` is the host's class, which every op carries over. The batch size comes from the parent.
+td_status td_draft_dict(td_atom tag, td_node **result);
+td_status td_draft_list(td_node **result);
+// The same tree, unlocked, on the same storage.
+td_status td_node_alias(td_node *node, td_node **result);
+// Has `node` take the place of `draft`, an alias of it or a new leaf, if the call succeeds. It must
+// have no parent, and be offered only once.
+void td_draft_adopt(td_node *draft, td_node *node);
+// Consumes `child`. A list ignores `key`.
+void td_draft_add(td_node *draft, td_atom key, td_node *child);
+// These two fix a dict's batch size, or turn a list into a lazy stack. The draft stays the
+// caller's; after a failure it is good only for freeing. `shape` is needed when the list is empty.
+td_status td_draft_set_batch(td_node *draft, td_ints batch_size);
+td_status td_draft_stack(td_node *draft, int64_t dim, const td_ints *shape);
+void td_draft_finish(td_node *draft);
+
+// ---- Editing containers ----
+// What an edit replaces or removes waits for td_take_evicted.
+
+// Both consume the draft. td_update merges nested containers, where td_set replaces them.
+td_status td_set(td_node *container, td_path path, td_node *draft);
+td_status td_update(td_node *container, td_node *draft);
+td_status td_remove(td_node *container, td_path path);
+td_status td_rename(td_node *container, td_path from, td_path to);
+// The caller's, or NULL when none is left.
+td_node *td_take_evicted(td_node **former_parent);
+// Consumes a draft of the same keys, whose contents `container` and its entries take on.
+td_status td_replace(td_node *container, td_node *draft);
+td_status td_set_batch_size(td_node *container, td_ints batch_size);
+td_status td_set_names(td_node *container, td_path names);
+td_status td_set_locked(td_node *container, bool locked);
+void td_set_read_only(td_node *node, bool is_read_only);
+td_status td_check_unlocked(const td_node *node);
+
+// ---- Reading ----
+// These allocate nothing. A path may cross lazy stacks, and then reads as if they were dense.
+
+typedef struct {
+  td_kind kind; // TD_DICT or TD_LAZY for a container, as it is stored
+  td_dtype dtype;
+  td_shape shape;
+  const uint32_t *strides; // NULL across a lazy stack
+  const td_atom *names;
+  td_atom constant;
+  int stack_dim;
+  bool is_contiguous, is_locked;
+  const td_node *keys_like; // a dict with the keys to try under this container, or NULL
+} td_info;
+
+// The entry itself, or NULL if it is missing or lies across a lazy stack.
+td_node *td_find(const td_node *container, td_path path);
+bool td_has(const td_node *node, td_path path);
+// With `uniform`, fails where members of a lazy stack differ in keys or leaf shapes.
+td_status td_describe(const td_node *node, td_path path, bool uniform, td_info *info);
+// Copies elements [start, start + count) in row-major order, from a leaf that td_describe passed.
+void td_read(const td_node *node, td_path path, size_t start, size_t count, void *out);
+uint64_t td_byte_length(const td_node *node);
+bool td_shares_storage(const td_node *a, const td_node *b);
+
+// A tree on the same storage, which neither moves nor is freed until td_loan_end.
+td_status td_loan_begin(td_node *node, uint64_t reserve_bytes, td_node **loan);
+void td_loan_end(td_node *loan);
+
+// ---- Operations ----
+// Each works on a tensor's dimensions, or on a container's batch dimensions. Where `result` is
+// marked as optional, NULL runs the op in place.
+
+typedef enum { TD_FILL, TD_REPLICATE, TD_REFLECT, TD_SYMMETRIC, TD_CIRCULAR } td_pad_mode;
+
+// One value for every leaf, or a draft of constants that mirrors the tree.
+typedef struct {
+  td_scalar value;
+  td_node *by_key;
+} td_fill;
+
+typedef struct {
+  td_ints widths;
+  bool from_last; // torch's order of pairs
+  td_pad_mode mode;
+  td_fill fill;
+} td_pad_options;
+
+typedef enum { TD_AT, TD_SLICE, TD_NEW_AXIS, TD_ELLIPSIS, TD_PICK } td_index_kind;
+
+typedef struct {
+  td_index_kind kind;
+  int64_t start, stop, step; // TD_AT uses `start`; a slice may leave any as TD_NONE
+  td_node *picks;            // whole numbers, or a bool mask
+} td_index_item;
+
+// Views.
+td_status td_view_shape(td_node *node, td_ints shape, td_node **result);
+td_status td_permute(td_node *node, td_ints dims, td_node **result);
+td_status td_transpose(td_node *node, int64_t a, int64_t b, td_node **result);
+td_status td_squeeze(td_node *node, int64_t dim, td_node **result);
+td_status td_unsqueeze(td_node *node, int64_t dim, td_node **result);
+td_status td_expand(td_node *node, td_ints shape, td_node **result);
+td_status td_narrow(td_node *node, int64_t dim, int64_t start, int64_t length, td_node **result);
+td_status td_index(td_node *node, const td_index_item *items, int count, td_node **result);
+// `keys` is a draft with a constant at each path.
+td_status td_select_keys(td_node *container, td_node *keys, bool exclude, td_node **result);
+// These give a list. `sizes` is a 0-dimensional tensor, or one size per piece.
+td_status td_unbind(td_node *node, int64_t dim, td_node **result);
+td_status td_split(td_node *node, td_node *sizes, int64_t dim, td_node **result);
+td_status td_chunk(td_node *node, int64_t chunks, int64_t dim, td_node **result);
+
+// How td_flatten_unordered merged dimensions.
+typedef struct {
+  td_shape flat, permuted;
+  int64_t inverse[TD_MAX_DIMS];
+} td_flattening;
+td_status td_flatten_unordered(td_node *tensor, int64_t start, int64_t end, td_flattening *how,
+                               td_node **result);
+td_status td_restore(td_node *tensor, const td_flattening *how, td_node **result);
+
+// Ops whose `result` is optional.
+td_status td_pad(td_node *node, const td_pad_options *options, td_node **result);
+td_status td_reshape(td_node *node, td_ints shape, td_node **result);
+td_status td_flatten(td_node *node, int64_t start, int64_t end, td_node **result);
+td_status td_unflatten(td_node *node, int64_t dim, td_ints sizes, td_node **result);
+td_status td_contiguous(td_node *node, td_node **result);
+td_status td_repeat(td_node *node, td_ints counts, td_node **result);
+td_status td_repeat_interleave(td_node *node, td_node *repeats, int64_t dim, int64_t output_size,
+                               td_node **result);
+td_status td_roll(td_node *node, td_ints shifts, td_ints dims, td_node **result);
+td_status td_gather(td_node *node, int64_t dim, td_node *index, td_node **result);
+td_status td_index_select(td_node *node, int64_t dim, td_node *index, td_node **result);
+// `pad`, if given, stands in for a key that only one side has.
+td_status td_where(td_node *node, td_node *condition, td_node *other, const td_scalar *pad,
+                   td_node **result);
+td_status td_to(td_node *node, td_dtype dtype, td_node **result);
+
+// Copies.
+td_status td_clone(td_node *node, td_node **result);
+td_status td_to_dense(td_node *stack, td_node **result);
+// A read-only copy of an entry that lies across a lazy stack.
+td_status td_get_stacked(td_node *container, td_path path, td_node **result);
+td_status td_stack(td_node *list, int64_t dim, td_node **result);
+td_status td_cat(td_node *list, int64_t dim, td_node **result);
+
+typedef struct {
+  int64_t pad_dim;
+  bool batch_first, pad_left;
+  td_fill fill;
+  td_atom mask_key; // 0 for no masks
+} td_sequence_options;
+td_status td_pad_sequence(td_node *list, const td_sequence_options *options, td_node **result);
+
+td_status td_equals(td_node *a, td_node *b, bool *equal);
+
+// Writes into existing storage. `value` is a constant, a tensor to broadcast, or a container.
+td_status td_assign(td_node *node, td_node *value);
+td_status td_assign_masked(td_node *node, td_node *mask, td_node *value);
+td_status td_assign_at(td_node *node, const td_index_item *items, int count, td_node *value);
+// As td_assign, but keys, shapes and dtypes must all match.
+td_status td_assign_out(td_node *out, td_node *value);
+
+#endif

@@ -1,0 +1,72 @@
+// The last step of every in-place op: existing nodes take on the contents of a finished result,
+// and so keep their identity.
+#include <string.h>
+
+#include "tree/node.h"
+
+static void claim_children(td_node *node) {
+  if (!td_is_container(node)) return;
+  TD_EACH_CHILD(child, node) child->parent = node;
+}
+
+static void swap_contents(td_node *a, td_node *b) {
+  enum { START = offsetof(td_node, view), BYTES = sizeof(td_node) - START };
+  uint8_t held[BYTES];
+  memcpy(held, (uint8_t *)a + START, BYTES);
+  memcpy((uint8_t *)a + START, (uint8_t *)b + START, BYTES);
+  memcpy((uint8_t *)b + START, held, BYTES);
+  td_kind kind = a->kind;
+  a->kind = b->kind;
+  b->kind = kind;
+  claim_children(a);
+}
+
+// Leaves `result` holding what its origin held, less the entries that have heirs.
+static void hand_over(td_node *result) {
+  td_node *original = result->origin;
+  if (td_is_container(result)) {
+    for (td_node *child = result->children.first; child; child = child->next) {
+      if (!child->flags.is_heir) continue;
+      td_node *heir = child;
+      child = heir->origin;
+      td_unlink(child);
+      td_substitute(heir, child);
+      td_graft(heir);
+    }
+    result->tag = original->tag;
+  }
+  original->flags.is_expanded = result->flags.is_expanded;
+  swap_contents(original, result);
+}
+
+void td_graft(td_node *result) {
+  hand_over(result);
+  td_node_free(result);
+}
+
+static bool can_stand_for(const td_node *a, const td_node *b) {
+  if (td_is_non_tensor(a) || td_is_non_tensor(b)) return td_is_non_tensor(a) && td_is_non_tensor(b);
+  return a->kind == b->kind;
+}
+
+static void pair_by_key(td_node *result, td_node *original) {
+  result->flags.is_heir = original && can_stand_for(result, original);
+  result->origin = original;
+  if (!result->flags.is_heir || !td_is_container(result)) return;
+  TD_EACH_CHILD(child, result) pair_by_key(child, td_child(original, child->key));
+}
+
+static td_status check_replacement(const td_node *container, const td_node *draft) {
+  TD_TRY(td_check_unlocked(container));
+  TD_TRY(td_check_parent(container, &draft->shape));
+  TD_TRY(td_check_depth(container->parent, draft));
+  if (draft->kind == container->kind) return TD_OK;
+  return TD_FAIL(TD_SHAPE, "a lazy stack cannot lose its stack dimension in place");
+}
+
+td_status td_replace(td_node *container, td_node *draft) {
+  TD_TRY(td_unless_failed(check_replacement(container, draft), &draft));
+  pair_by_key(draft, container);
+  td_graft(draft);
+  return TD_OK;
+}

@@ -1,0 +1,70 @@
+// What concerns the storage under a whole tree: its size, who shares it, and lending it.
+#include "tree/node.h"
+
+typedef void leaf_visitor(const td_node *leaf, void *context);
+
+static void each_leaf(const td_node *node, leaf_visitor *visit, void *context) {
+  if (node->kind == TD_LEAF) visit(node, context);
+  if (!td_is_container(node)) return;
+  TD_EACH_CHILD(child, node) each_leaf(child, visit, context);
+}
+
+static void add_bytes(const td_node *leaf, void *total) {
+  if (!td_is_non_tensor(leaf)) *(uint64_t *)total += td_view_bytes(&leaf->view);
+}
+
+uint64_t td_byte_length(const td_node *node) {
+  uint64_t total = 0;
+  each_leaf(node, add_bytes, &total);
+  return total;
+}
+
+static void stamp(const td_node *leaf, void *unused) {
+  (void)unused;
+  td_stamp(leaf->view.block);
+}
+
+static void find_stamp(const td_node *leaf, void *found) {
+  *(bool *)found |= td_is_stamped(leaf->view.block);
+}
+
+bool td_shares_storage(const td_node *a, const td_node *b) {
+  bool found = false;
+  td_stamps_clear();
+  each_leaf(a, stamp, NULL);
+  each_leaf(b, find_stamp, &found);
+  return found;
+}
+
+static td_status check_lendable(const td_node *node) {
+  if (node->kind == TD_LAZY) {
+    return td_blame(node, TD_FAIL(TD_SHAPE, "a lazy stack is not contiguous; borrow its members, "
+                                            "or the result of toTensorDict()"));
+  }
+  if (node->kind == TD_DICT) {
+    TD_EACH_CHILD(child, node) TD_TRY(check_lendable(child));
+  } else if (!td_is_non_tensor(node) && !td_view_is_contiguous(&node->view)) {
+    return td_blame(node,
+                    TD_FAIL(TD_SHAPE, "the tensor is not contiguous; call contiguous() first"));
+  }
+  return TD_OK;
+}
+
+static void pin(const td_node *leaf, void *is_lent) {
+  if (!td_is_non_tensor(leaf)) (*(bool *)is_lent ? td_arena_pin : td_arena_unpin)(leaf->view.block);
+}
+
+td_status td_loan_begin(td_node *node, uint64_t reserve_bytes, td_node **loan) {
+  TD_TRY(check_lendable(node));
+  TD_TRY(td_node_alias(node, loan));
+  TD_TRY(td_unless_failed(td_memory_reserve(reserve_bytes), loan));
+  each_leaf(*loan, pin, &(bool){true});
+  td_arena_count_loan(1);
+  return TD_OK;
+}
+
+void td_loan_end(td_node *loan) {
+  each_leaf(loan, pin, &(bool){false});
+  td_arena_count_loan(-1);
+  td_node_free(loan);
+}

@@ -1,0 +1,123 @@
+// The one node type of the tree. A tensor is a tree of one node, so ops need no second form.
+#ifndef TD_TREE_NODE_H
+#define TD_TREE_NODE_H
+
+#include "memory/storage.h"
+#include "memory/view.h"
+
+typedef struct {
+  td_node *first, *last;
+  td_node *root; // of the search tree over the children's keys
+  uint32_t count;
+} td_children;
+
+typedef struct {
+  bool is_locked : 1;
+  bool is_read_only : 1; // a stacked copy, where a write would be silently lost
+  bool is_expanded : 1;  // a lazy stack whose members are views of one member
+  bool is_kept : 1;      // on its parent's `kept` list, not among its children
+  bool is_list : 1;      // operands, with no shape of their own
+  // The rest mean something only within one call.
+  bool is_loose : 1;   // a draft dict that takes its parent's batch size
+  bool is_path : 1;    // a loose dict that only leads to the entry being set
+  bool adopts : 1;     // `origin` is to take this node's place
+  bool is_heir : 1;    // `origin` is to take this node's contents
+  bool is_extra : 1;   // an entry of an operand that the receiver lacks
+  bool is_excused : 1; // keys asked of a lazy stack that has no members
+  bool is_marked : 1;
+} td_flags;
+
+struct td_node {
+  uint32_t serial; // never 0, which is what the pool leaves in a free cell
+  td_atom key;
+  td_kind kind : 8;
+  td_flags flags;
+  td_node *parent, *prev, *next, *branch[2];
+  td_node *origin; // on a node made in this call: the node that it was made from
+  td_node *peer;   // a link that any one step may use
+  union {
+    td_view view; // a leaf's; a constant uses its shape
+    struct {
+      td_shape shape;
+      union {
+        td_scalar value;
+        struct {
+          td_atom names[TD_MAX_DIMS];
+          td_children children;
+          td_node *kept; // adopted nodes whose contents were dealt out to the children
+          td_atom tag;
+          int stack_dim;
+        };
+      };
+    };
+  };
+};
+
+#define TD_EACH_CHILD(child, node)                                                                 \
+  for (td_node * (child) = (node)->children.first; (child); (child) = (child)->next)
+
+static inline bool td_is_container(const td_node *node) {
+  return node->kind >= TD_DICT;
+}
+
+static inline bool td_is_non_tensor(const td_node *node) {
+  if (node->kind == TD_CONSTANT) return node->value.kind == TD_ATOM;
+  return node->kind == TD_LEAF && node->view.dtype == TD_OBJECT;
+}
+
+void td_nodes_init(uint32_t first_serial);
+size_t td_node_count(void);
+
+// A container is empty; a leaf has no storage.
+td_status td_node_new(td_kind kind, const td_shape *shape, td_node **result);
+// As td_node_new, with the class, names, stack dimension, dtype or value of `like`.
+td_status td_node_like(td_node *like, const td_shape *shape, td_node **result);
+// Contiguous and uninitialised.
+td_status td_leaf_new(const td_shape *shape, td_dtype dtype, td_node **result);
+td_status td_leaf_sharing(const td_view *view, td_node **result);
+td_status td_check_bytes(const td_view *view);
+// Refuses `count` copies of a tree that could never fit, before any is made.
+td_status td_check_copies(const td_node *node, uint64_t count);
+
+// Passes on `status`. After a failure it frees the half-made `*result` and clears it.
+td_status td_unless_failed(td_status status, td_node **result);
+// Passes on `status`. After a failure it adds to the message where `node` is in its tree.
+td_status td_blame(const td_node *node, td_status status);
+
+// ---- Children, in insertion order. None of these can fail. ----
+
+td_node *td_child(const td_node *parent, td_atom key);
+// A stack or a list ignores `key`.
+void td_append(td_node *parent, td_atom key, td_node *child);
+// Appends `child` unless it is NULL, and passes on `status`.
+td_status td_append_made(td_node *parent, td_atom key, td_status status, td_node *const *child);
+void td_unlink(td_node *child);
+// `child` leaves its parent, and `substitute` takes its key and its place in the order.
+void td_substitute(td_node *child, td_node *substitute);
+// Keeps `node` alive as long as `container`, in place of what was kept under `key`.
+void td_keep(td_node *container, td_atom key, td_node *node);
+
+// ---- Rules that hold across a tree ----
+
+// Checks that `entry` can live in a container of this batch size. Loose dicts and constants take
+// the batch size on.
+td_status td_fit(td_node *entry, const td_shape *batch_size);
+// Checks that `node` may take on `shape` where it lives.
+td_status td_check_parent(const td_node *node, const td_shape *shape);
+// Checks that `entry` would not nest too deep under `container`, which may be NULL.
+td_status td_check_depth(const td_node *container, const td_node *entry);
+// Whether values may be written into it, and whether its keys and storage may change too.
+td_status td_check_not_copy(const td_node *node);
+td_status td_check_writable(const td_node *node);
+// Names the first `count` dimensions of every container in a tree. Null clears only with `clears`.
+void td_spread_names(td_node *node, const td_atom *names, int count, bool clears);
+// Gives an entry its container's dimension names.
+void td_inherit_names(td_node *entry);
+// Makes a finished result fit to be a draft, whose origins must be nodes that are still alive.
+void td_forget_origins(td_node *node);
+// Finishes a draft's entry. What is returned stands in its place, and may be the adopted node.
+td_node *td_adopt(td_node *entry);
+// Hands each heir's contents to its origin, and frees `result` with the old contents.
+void td_graft(td_node *result);
+
+#endif
