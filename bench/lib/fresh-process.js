@@ -26,8 +26,11 @@ export function inFreshProcess(module, name, argument = null) {
   });
 }
 
-if (process.argv[1] === thisFile) {
+async function answerParent() {
   const [module, name, call] = process.argv.slice(2);
   const result = await (await import(module))[name](JSON.parse(call));
   process.send?.(result, () => process.exit());
 }
+
+// Not awaited: a module that imports this file would wait for that in turn.
+if (process.argv[1] === thisFile) void answerParent();
