@@ -1,0 +1,19 @@
+// Stands in for WebAssembly's linear memory, and measures the arena from outside.
+#ifndef TESTS_SUPPORT_HOST_H
+#define TESTS_SUPPORT_HOST_H
+
+#include "tensordict.h"
+
+// Makes the system refuse to grow, as a browser short of memory does.
+extern bool host_refuses_growth;
+
+// Starts an empty arena.
+void host_start(void);
+
+size_t host_linear_bytes(void);
+size_t host_free_bytes(void);
+size_t host_block_count(void);
+// The blocks of metadata: the first block, and any slabs that strayed from it.
+size_t host_metadata_blocks(void);
+
+#endif
