@@ -1,6 +1,6 @@
 // Ops on keys rather than on rows, over every container kind.
 import assert from 'node:assert/strict';
-import { full, TensorDict, tensor } from 'tensordict-wasm';
+import { full, scope, TensorDict, tensor } from 'tensordict-wasm';
 import {
   checkEach,
   failsWith,
@@ -166,9 +166,10 @@ for (const inplace of [false, true]) {
     `apply with inplace ${inplace} changes nothing if the callback throws`,
     (td) => {
       const [before, alive] = [snapshot(td), live()];
-      let calls = 0;
-      const failLate = (leaf) => (++calls < 2 ? leaf.to('int8') : assert.fail('late'));
+      let early;
+      const failLate = (leaf) => (early ? assert.fail('late') : (early = leaf.to('int8')));
       assert.throws(() => td.apply(failLate, { inplace }), /late/);
+      early.dispose();
       assert.deepEqual([snapshot(td), live()], [before, alive]);
     },
   );
@@ -181,7 +182,7 @@ scopedTest('apply with batchSize adds an op that changes the batch', () => {
     const result = make().apply(twice, { batchSize: [4], inplace });
     assert.deepEqual(snapshot(result), snapshot(twice(make())));
     const td = make();
-    assertRefused(td, () => td.apply(twice, { inplace }), 'SHAPE', 'apply');
+    assertRefused(td, () => scope(() => td.apply(twice, { inplace })), 'SHAPE', 'apply');
   }
 });
 

@@ -31,7 +31,7 @@ function nest(shape, next) {
 }
 
 /** Makes the parts of a kind at one batch size. `next` gives small whole numbers, all dtypes' own. */
-class Maker {
+export class Maker {
   constructor(batch, names, shared) {
     Object.assign(this, { batch, names, shared });
   }
@@ -54,7 +54,7 @@ class Maker {
 
   /** A maker for a child with one more batch dimension. */
   deeper(size) {
-    return new Maker([...this.batch, size], [...this.names, 'w'], this.shared);
+    return new Maker([...this.batch, size], [...this.names, `w${this.names.length}`], this.shared);
   }
 
   lazy(dim, member) {

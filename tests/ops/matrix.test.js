@@ -3,9 +3,10 @@
 import assert from 'node:assert/strict';
 import * as library from 'tensordict-wasm';
 import { readFixture } from '../oracle/fixtures.js';
-import { checkEach, failsWith, live, nodesOf, snapshot, test } from '../support/index.js';
+import { checkEach, failsWith, live, nodesOf, numel, snapshot, test } from '../support/index.js';
 import { instance, KINDS } from './kinds.js';
 import { batchOf, blankRow, filledCell, lazyDims, mapCells, rowsOf } from './rows.js';
+import { assertSameNodes } from './small.js';
 
 const { LazyStackedTensorDict, memory, Tensor, tensor } = library;
 
@@ -62,9 +63,13 @@ class Trial {
   /** The codes with which the call must throw, if it must. */
   get refusal() {
     if (this.answer.refused) return this.answer.refused;
-    const needsMembersWhole =
-      this.op.method.startsWith('view') || (this.kind.isUneven && this.op.kind !== 'write');
-    return needsMembersWhole && this.mixesMembers ? 'SHAPE' : undefined;
+    const needsMembersWhole = this.op.method.startsWith('view') || this.kind.isUneven;
+    return needsMembersWhole && this.mixesMembers && !this.viewsLoneMember ? 'SHAPE' : undefined;
+  }
+
+  /** `view` can merge away the dimension of a stack of one, and gives that member. */
+  get viewsLoneMember() {
+    return this.op.method.startsWith('view') && this.node.members?.length === 1;
   }
 
   assertRefused(code, extra) {
@@ -80,10 +85,12 @@ class Trial {
   }
 
   expectedRow(number) {
-    const { method, fill } = this.op;
+    const { kind, method, fill } = this.op;
     const row = this.rows[number < 0 ? ~number : number];
     return mapCells(row, (cell, key) => {
-      if (!cell.values) return number >= 0 || key === 'tag' ? cell : { text: null };
+      // Filling writes numbers only, and one string for the whole batch stays so.
+      const keepsText = number >= 0 || kind === 'write' || key === 'tag';
+      if (!cell.values) return keepsText ? cell : { text: null };
       if (method === 'to') return { ...cell, dtype: this.args[0] };
       return number < 0 ? filledCell(cell, fill) : cell;
     });
@@ -100,7 +107,8 @@ class Trial {
     assert.deepEqual(result.names, names);
     if (result.has('n')) assert.deepEqual(result.get('n').names.slice(0, names.length), names);
     if (this.lazyDims.length === 0) assert.deepEqual(lazyDims(result), []);
-    else if (!DROPS_DIMS.has(this.op.method)) assert.notDeepEqual(lazyDims(result), []);
+    else if (!DROPS_DIMS.has(this.op.method) && !this.viewsLoneMember)
+      assert.notDeepEqual(lazyDims(result), []);
   }
 }
 
@@ -127,10 +135,9 @@ function outOfPlace(trial) {
   }
 }
 
-/** A copy shares storage with no source, and no two of its own leaves share any either. */
 function assertOwnStorage(result, sources) {
   const others = sources.filter((entry) => entry instanceof Tensor);
-  for (const leaf of leavesOf(result).filter(({ numel }) => numel > 0)) {
+  for (const leaf of leavesOf(result).filter((entry) => entry.numel > 0)) {
     assert.ok(!others.some((other) => leaf.sharesStorage(other)), 'a copy shares storage');
   }
 }
@@ -141,29 +148,32 @@ function entriesOf(node) {
   return [node, ...node.keys().flatMap((key) => entriesOf(node.get(key)))];
 }
 
-function inPlace(trial, extra) {
+/** The members that the op moves or copies whole, rather than drops or mixes. */
+function survivingMembers({ node, answer, mixesMembers }) {
+  if (!(node instanceof LazyStackedTensorDict) || mixesMembers) return [];
+  const { members, batchSize, stackDim } = node;
+  const step = numel(batchSize.slice(stackDim + 1));
+  const ownRows = answer.results[0].rows.filter((row) => row >= 0 && row < numel(batchSize));
+  return ownRows.map((row) => members[Math.floor(row / step) % members.length]);
+}
+
+function inPlace(trial) {
   const { node, answer } = trial;
   const expected = snapshot(trial.call());
-  const entries = entriesOf(node);
-  const members = node.members ?? [];
-  const stackDim = node.stackDim;
-  const rowsPerMember = trial.rows.length / members.length;
-  const inner = batchOf(node).reduce((count, size, dim) => count * (dim > stackDim ? size : 1), 1);
+  const [entries, survivors] = [entriesOf(node), survivingMembers(trial)];
 
-  assert.equal(trial.call({ inplace: true, ...extra }), node);
+  assert.equal(trial.call({ inplace: true }), node);
   assert.deepEqual(snapshot(node), expected);
   trial.assertResult(node, answer.results[0]);
   trial.assertOthersUntouched();
-  for (const [at, entry] of entriesOf(node).entries()) assert.ok(entry === entries[at]);
-
-  if (trial.mixesMembers || !(rowsPerMember >= 1 && members.length)) return;
-  const own = answer.results[0].rows.filter((row) => row >= 0 && row < numelOf(trial.before));
-  const kept = new Set(own.map((row) => members[Math.floor(row / inner) % members.length]));
-  for (const member of kept) assert.ok(node.members.includes(member), 'a member lost its identity');
-  assert.equal(new Set(node.members).size, node.members.length, 'one member is there twice');
+  assertSameNodes(entriesOf(node), entries);
+  const nodes = nodesOf(node);
+  assert.ok(
+    survivors.every((member) => nodes.includes(member)),
+    'a member lost its identity',
+  );
+  assert.equal(new Set(nodes).size, nodes.length, 'one object is in the tree twice');
 }
-
-const numelOf = ({ batchSize }) => batchSize.reduce((count, size) => count * size);
 
 function intoOut(trial) {
   const out = new Trial(trial.op, trial.kind, 5).call();
@@ -184,7 +194,7 @@ function write(trial) {
   assert.equal(memory.stats().liveBytes, liveBytes);
   trial.assertResult(node, answer.results[0]);
   trial.assertResult(sameStorage, answer.results[0]);
-  for (const [at, entry] of nodesOf(node).entries()) assert.ok(entry === nodes[at]);
+  assertSameNodes(nodesOf(node), nodes);
 }
 
 function whenLocked(trial) {

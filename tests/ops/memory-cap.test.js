@@ -84,8 +84,8 @@ function fillUp(grain) {
 
 /** Transposed and shared with its base, so that every op must allocate; the large leaf is last. */
 function sharedTree() {
-  const leaf = (width) => tensor(counting(6 * width, 1), { shape: [2, 3, width] });
-  return dict({ small: leaf(1), inner: { large: leaf(1 << 15) } }, [2, 3]).transpose(0, 1);
+  const leaf = (width) => tensor(counting(6 * width, 1), { shape: [width, 2, 3] }).transpose(0, 2);
+  return dict({ small: leaf(1), inner: { large: leaf(1 << 15) } }, [3, 2]);
 }
 
 const CONTAINERS = { dict: sharedTree, 'lazy stack': () => lazyStack(sharedTree().unbind(1), 1) };

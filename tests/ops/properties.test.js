@@ -1,5 +1,4 @@
 // Seeded random ops against reference.js, at sizes that reach the kernels' wide paths and tails.
-// PROPERTY_SEED and PROPERTY_RUNS explore further than the default run.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { cat, full, scope, stack, tensor, TensorDict } from 'tensordict-wasm';
@@ -10,16 +9,13 @@ import {
   checkEach,
   DTYPES,
   numel,
+  PROPERTY_RUNS,
   seededRandom,
   snapshot,
   test,
 } from '../support/index.js';
 import * as reference from './reference.js';
 
-const RUNS = {
-  seed: Number(process.env.PROPERTY_SEED ?? 1),
-  numRuns: Number(process.env.PROPERTY_RUNS ?? 120),
-};
 const MAX_ELEMENTS = 5000;
 const VALUE = 77;
 
@@ -106,7 +102,7 @@ function property(name, plan) {
     };
     fc.assert(
       fc.property(dictSpec, (spec) => scope(() => check(spec))),
-      RUNS,
+      PROPERTY_RUNS,
     );
   });
 }
@@ -137,7 +133,7 @@ for (const mode of reference.MODES) {
   });
 
   test(`${mode} pad is right at every row length, element size and side`, () => {
-    const random = seededRandom(RUNS.seed);
+    const random = seededRandom(PROPERTY_RUNS.seed);
     const lengths = [...times(36, (at) => at + 1), 63, 64, 65, 127, 129, 255, 257, 1025];
     const cases = ['uint8', 'int16', 'float32', 'float64'].flatMap((dtype) =>
       lengths.flatMap((length) => {

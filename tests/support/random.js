@@ -21,3 +21,9 @@ export function seededRandom(seed) {
   };
   return { fraction, integer, pick, bytes };
 }
+
+/** fast-check's parameters. PROPERTY_SEED and PROPERTY_RUNS explore further than the usual run. */
+export const PROPERTY_RUNS = {
+  seed: Number(process.env.PROPERTY_SEED ?? 1),
+  numRuns: Number(process.env.PROPERTY_RUNS ?? 120),
+};

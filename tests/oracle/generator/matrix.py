@@ -19,7 +19,8 @@ INPUTS: dict[str, Callable[[], torch.Tensor]] = {
     "unit": lambda: torch.empty(3, 1, 4),
     "empty": lambda: torch.empty(3, 0, 4),
 }
-REGROUPING = {"view", "viewAs", "reshape", "reshapeAs", "flatten", "unflatten"}
+RESHAPING = {"view", "viewAs", "reshape", "reshapeAs"}
+REGROUPING = RESHAPING | {"flatten", "unflatten"}
 
 
 def numbered(name: str) -> torch.Tensor:
@@ -44,15 +45,22 @@ def pieces(result: Any) -> list[Any]:
     return list(result) if isinstance(result, tuple | list) else [result]
 
 
+def spans(shape: torch.Size) -> list[tuple[int, int]]:
+    """A reshape leaves a dimension whole if its size, and the count before it, stay the same."""
+    return [(math.prod(shape[:dim]), size) for dim, size in enumerate(shape)]
+
+
 def regrouped_dims(before: torch.Size, after: torch.Size) -> list[int]:
-    """The dimensions that a reshape merges or splits."""
-    whole = {(math.prod(after[:dim]), size) for dim, size in enumerate(after)}
-    return [dim for dim, size in enumerate(before) if (math.prod(before[:dim]), size) not in whole]
+    return [dim for dim, span in enumerate(spans(before)) if span not in spans(after)]
 
 
 def names_after(op: Op, name: str) -> list[str | None]:
     if op.names is not None:
         return list(op.names)
+    if op.method in RESHAPING:
+        # tensordict drops every name; here a dimension that stays whole keeps its own.
+        name_of = dict(zip(spans(numbered(name).shape), NAMES, strict=True))
+        return [name_of.get(span) for span in spans(op.answer(numbered(name)).shape)]
     # tensordict fails on many empty batches, and the names do not depend on being empty.
     rows = numbered("plain" if name == "empty" else name)
     dicts = pieces(op.answer(TensorDict({"rows": rows.clone()}, rows.shape, names=NAMES)))
@@ -76,10 +84,8 @@ def answer(op: Op, name: str) -> Case:
         returned = op.answer(source)
     except TORCH_ERRORS:
         return case | {"refused": [op.refused] if op.refused else ["SHAPE", "INDEX"]}
-    if op.refused:
-        # torch skips some checks when there are no elements.
-        assert source.numel() == 0, "torch accepts what the entry says is refused"
-        return case | {"refused": [op.refused]}
+    # An index that is out of range may be empty, and so valid, when the batch is.
+    assert not op.refused or source.numel() == 0, "torch accepts what the entry says is refused"
     results = pieces(returned)
     regroups = op.method in REGROUPING
     return case | {

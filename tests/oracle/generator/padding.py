@@ -27,7 +27,7 @@ def check(mode: str, size: int, before: int, after: int) -> None:
     widest = max(before, after)
     allowed = {
         "constant": kept >= 0,
-        "replicate": size > 0,
+        "replicate": size > 0 or before + after == 0,
         "reflect": widest < size,
         "symmetric": widest <= size,
         "circular": widest <= size and (kept > 0 or widest <= 0),
