@@ -199,3 +199,24 @@ scopedTest('a dict with no leaves checks its batch size all the same', () => {
   }
   assert.deepEqual(table.pad([1, 0, 0, -1], { inplace }).batchSize, [3, 2]);
 });
+
+scopedTest(
+  'plain numbers that a leaf cannot hold are refused in an array, as they are alone',
+  () => {
+    const td = dict({ early: [1, 2], late: typed('uint8', [1, 2]) }, [2]);
+    for (const late of [
+      [3, 300],
+      [3, -1],
+      [3, NaN],
+    ]) {
+      const calls = {
+        set_: () => td.set_('late', late),
+        update_: () => td.update_({ early: [3, 4], late }),
+        copy_: () => td.get('late').copy_(late),
+        setAt_: () => td.setAt_([':'], { early: [3, 4], late }),
+        where: () => td.where([true, false], { early: [3, 4], late }, { inplace }),
+      };
+      for (const [name, call] of Object.entries(calls)) assertRefused(td, call, 'DTYPE', name);
+    }
+  },
+);

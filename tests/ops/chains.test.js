@@ -22,7 +22,7 @@ function drawTree(random, rank, depth) {
   if (depth === 0) return (m) => m.dict(leaves(m));
   const isDeeper = random.fraction() < 0.3;
   const child = drawTree(random, rank + isDeeper, depth - 1);
-  return (m) => m.dict({ ...leaves(m), n: child(isDeeper ? m.deeper(2) : m) });
+  return (m) => m.dict({ ...leaves(m), n: child(isDeeper ? m.deeper(2, `w${depth}`) : m) });
 }
 
 const drawGrid = (shape, dtype, value) => tensor(times(numel(shape), value), { shape, dtype });
@@ -136,7 +136,7 @@ function runChain(seed) {
   let numbers = arange(numel(start)).view(start);
 
   const rows = rowsOf(node);
-  const blank = (cell) => (cell.values ? filledCell(cell, FILL) : { text: null });
+  const blank = (cell) => filledCell(cell, FILL);
   const steps = [];
   while (steps.length < 5 && numbers.numel <= MAX_ROWS) {
     const [name, draw] = random.pick(Object.entries({ ...IN_PLACE, ...OUT_OF_PLACE }));

@@ -53,8 +53,8 @@ export class Maker {
   }
 
   /** A maker for a child with one more batch dimension. */
-  deeper(size) {
-    return new Maker([...this.batch, size], [...this.names, `w${this.names.length}`], this.shared);
+  deeper(size, name = 'w') {
+    return new Maker([...this.batch, size], [...this.names, name], this.shared);
   }
 
   lazy(dim, member) {

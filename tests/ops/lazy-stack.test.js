@@ -174,3 +174,28 @@ scopedTest('lazy stacks on different dimensions, and dense dicts, combine', () =
     }
   }
 });
+
+scopedTest('a member that an in-place op drops passes to the running scope', () => {
+  const lazy = three();
+  const [first] = lazy.members;
+  lazy.pad([-1, 0], { inplace });
+  assert.deepEqual(first.toList(), { a: 1 });
+});
+
+scopedTest('a write to one row of an expanded stack never reaches the others', () => {
+  const expanded = () => lazyOf({ a: 1 }).expand([3]);
+  const copies = [(x, options) => x.contiguous(options), (x, options) => x.to('int8', options)];
+  for (const call of copies) {
+    for (const lazy of [call(expanded(), {}), call(expanded(), { inplace })]) {
+      assert.deepEqual(lazy.setAt_([0], 5).toList(), { a: [5, 1, 1] });
+    }
+  }
+  const views = [
+    expanded(),
+    expanded().reshape([3, 1]),
+    expanded().flatten(0, 0, { inplace }),
+    expanded().select('a'),
+    expanded().flattenKeys(),
+  ];
+  for (const lazy of views) assertRefused(lazy, () => lazy.setAt_([':'], 5), 'ARGUMENT', 'setAt_');
+});

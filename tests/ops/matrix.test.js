@@ -89,9 +89,8 @@ class Trial {
     const row = this.rows[number < 0 ? ~number : number];
     return mapCells(row, (cell, key) => {
       // Filling writes numbers only, and one string for the whole batch stays so.
-      const keepsText = number >= 0 || kind === 'write' || key === 'tag';
-      if (!cell.values) return keepsText ? cell : { text: null };
-      if (method === 'to') return { ...cell, dtype: this.args[0] };
+      if (cell.texts && (kind === 'write' || key === 'tag')) return cell;
+      if (cell.values && method === 'to') return { ...cell, dtype: this.args[0] };
       return number < 0 ? filledCell(cell, fill) : cell;
     });
   }

@@ -13,11 +13,12 @@ function tensorRows(leaf, batch) {
   return (row) => ({ dtype, features, values: values.slice(row * width, (row + 1) * width) });
 }
 
-function textRows(entry) {
+function textRows(entry, batch) {
   const list = entry.toList();
-  if (!Array.isArray(list)) return () => ({ text: list });
+  if (!Array.isArray(list)) return () => ({ texts: [list] });
   const texts = list.flat(Infinity);
-  return (row) => ({ text: texts[row] });
+  const width = texts.length / numel(batch);
+  return (row) => ({ texts: texts.slice(row * width, (row + 1) * width) });
 }
 
 function lazyRows(stack, batch) {
@@ -47,7 +48,7 @@ function dictRows(dict, batch) {
 
 /** A function from a row number to that row, which also checks that the node starts with `batch`. */
 function rowReader(node, batch) {
-  if (node instanceof NonTensor) return textRows(node);
+  if (node instanceof NonTensor) return textRows(node, batch);
   const leading = batchOf(node).slice(0, batch.length);
   if (String(leading) !== String(batch)) throw new Error(`[${leading}] in a batch of [${batch}]`);
   if (node instanceof Tensor) return tensorRows(node, batch);
@@ -77,8 +78,9 @@ export function mapCells(row, change, key) {
   return { ...row, entries: row.entries.map(([at, cell]) => [at, mapCells(cell, change, at)]) };
 }
 
-/** The cell with `value` in every element, as its dtype holds it. */
+/** The cell with `value` in every element, as its dtype holds it; strings become null. */
 export function filledCell(cell, value) {
+  if (cell.texts) return { texts: cell.texts.map(() => null) };
   const held = cell.dtype === 'bool' ? Number(value !== 0) : value;
   return { ...cell, values: cell.values.map(() => held) };
 }

@@ -83,9 +83,13 @@ def answer(op: Op, name: str) -> Case:
     try:
         returned = op.answer(source)
     except TORCH_ERRORS:
-        return case | {"refused": [op.refused] if op.refused else ["SHAPE", "INDEX"]}
-    # An index that is out of range may be empty, and so valid, when the batch is.
-    assert not op.refused or source.numel() == 0, "torch accepts what the entry says is refused"
+        returned = None
+    if returned is None or op.refused:
+        # With no elements, torch skips some checks and others find a second fault.
+        is_empty = source.numel() == 0
+        assert returned is None or is_empty, "torch accepts what the entry says is refused"
+        codes = [op.refused] if op.refused and not is_empty else ["SHAPE", "INDEX"]
+        return case | {"refused": codes}
     results = pieces(returned)
     regroups = op.method in REGROUPING
     return case | {

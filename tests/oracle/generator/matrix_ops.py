@@ -278,7 +278,7 @@ OPS: list[Op] = [
     gather(0, lambda s: pattern([4, s[1], 4], 3)),
     gather(1, lambda s: pattern([3, 3, 4], 2)),
     gather(-1, lambda s: pattern([2, s[1], 5], 4)),
-    gather(2, lambda s: pattern([3, s[1], 4], 5) + 1, refused="INDEX"),
+    gather(2, lambda s: pattern([3, 1, 4], 5) + 1, refused="INDEX"),
     select(0, [2, 0, 2, 1]),
     select(1, T([0, 0, 0], dtype=torch.int32)),
     select(-1, [3, 1]),
