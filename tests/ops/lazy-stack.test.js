@@ -175,11 +175,11 @@ scopedTest('lazy stacks on different dimensions, and dense dicts, combine', () =
   }
 });
 
-scopedTest('a member that an in-place op drops passes to the running scope', () => {
+scopedTest('a member that an in-place op drops is freed, and says so', () => {
   const lazy = three();
   const [first] = lazy.members;
   lazy.pad([-1, 0], { inplace });
-  assert.deepEqual(first.toList(), { a: 1 });
+  assert.throws(() => first.toList(), failsWith('DISPOSED', 'in-place'));
 });
 
 scopedTest('a write to one row of an expanded stack never reaches the others', () => {

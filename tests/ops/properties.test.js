@@ -246,6 +246,15 @@ property('contiguous of a permutation', ({ batch, random }) => {
   };
 });
 
+// The fixtures tie a contiguous conversion to torch; this ties every other layout to that one.
+property('to', ({ random }) => {
+  const dtype = random.pick(DTYPES);
+  return {
+    run: (td, options) => td.to(dtype, options),
+    expect: (array) => snapshot(load(array).to(dtype)),
+  };
+});
+
 property('cat', ({ batch, random, another }) => {
   const dim = drawDim(random, batch);
   const others = times(random.integer(0, 2), () =>
