@@ -101,6 +101,10 @@ TD_EXPORT(draft_adopt) void draft_adopt(td_node *draft, td_node *node) {
   td_draft_adopt(draft, node);
 }
 
+TD_EXPORT(draft_literal) void draft_literal(td_node *tensor) {
+  td_draft_literal(tensor);
+}
+
 TD_EXPORT(draft_add) void draft_add(td_node *draft, td_atom key, td_node *child) {
   td_draft_add(draft, key, child);
 }

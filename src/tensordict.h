@@ -186,6 +186,8 @@ td_status td_node_alias(td_node *node, td_node **result);
 // Has `node` take the place of `draft`, an alias of it or a new leaf, if the call succeeds. It must
 // have no parent, and be offered only once.
 void td_draft_adopt(td_node *draft, td_node *node);
+// Has a write refuse these values, instead of casting them, where a dtype cannot hold them.
+void td_draft_literal(td_node *tensor);
 // Consumes `child`. A list ignores `key`.
 void td_draft_add(td_node *draft, td_atom key, td_node *child);
 // These two fix a dict's batch size, or turn a list into a lazy stack. The draft stays the

@@ -5,7 +5,7 @@ import { hasPath } from '../core/read.js';
 import { readDType, type DType } from '../dtypes.js';
 import { fail, refuse } from '../errors.js';
 import { isPlainObject } from '../input/arguments.js';
-import { FIELDS, type Field } from '../input/entries.js';
+import { blamingKeys, FIELDS, type Field } from '../input/entries.js';
 import type { Source } from '../input/source.js';
 import type { NonTensor } from './non-tensor.js';
 import type { Strings } from './shaped.js';
@@ -43,7 +43,8 @@ function readField(op: string, name: string, field: unknown): Field {
   if (name in TensorDict.prototype && !LATER_MEMBERS.includes(name)) {
     fail(op, 'KEY', `the field '${name}' has the name of a member of TensorDict`);
   }
-  if (typeof field === 'string') return field === 'string' ? field : readDType(op, field);
+  if (typeof field === 'string')
+    return field === 'string' ? field : blamingKeys([name], () => readDType(op, field));
   const isClass =
     typeof field === 'function' && (field === TensorDict || field.prototype instanceof TensorDict);
   return isClass

@@ -11,6 +11,7 @@ import {
   freeRoot,
   handleOf,
   isAdoptable,
+  isMadeSince,
   liveNode,
   rootOf,
   wrapResult,
@@ -27,7 +28,7 @@ interface Applying {
   keepsSkipped: boolean;
   /** The old number of batch dimensions and the sizes that take their place, if those change. */
   rebatch?: { rank: number; batchSize: number[] };
-  results: Handle[];
+  /** What is to be freed at the end, unless the result adopts it. */
   temporaries: Handle[];
 }
 
@@ -43,10 +44,11 @@ function applyToEntry(
   if (isContainer(info) && !callOnNested) return applyToContainer(applying, entry);
   const isValues = !isContainer(info) && !info.dtype;
   if (info.kind === Kind.constant || (isValues && !callOnNested && !rebatch)) return itself;
+  const serial = core().next_serial();
   const result = fn(entry.object);
   if (result === undefined || result === null) return applying.keepsSkipped ? itself : undefined;
   const handle = findHandle(result);
-  if (handle) applying.results.push(handle);
+  if (handle && isMadeSince(handle, serial)) applying.temporaries.push(handle);
   return readEntry({ op: OP, rank }, result, [key]);
 }
 
@@ -100,24 +102,21 @@ export function apply<T>(receiver: T, fn: (entry: never) => unknown, options: un
     callOnNested,
     keepsSkipped: inPlace,
     rebatch: batchSize && { rank: shape.length, batchSize },
-    results: [],
     temporaries: [],
   };
   if (inPlace) checked(OP, core().check_unlocked(node));
   try {
     const draft = applyToContainer(applying, container);
     // The receiver's own tree is never adopted, even if the callback hands it back.
-    const spared = rootOf(container);
-    if (!inPlace && !(batchSize && kind === Kind.lazy)) return construct(OP, draft, spared);
+    if (!inPlace && !(batchSize && kind === Kind.lazy))
+      return construct(OP, draft, rootOf(container));
     liveNode(OP, container);
     const result = restack(container, build(OP, draft));
     if (inPlace) checked(OP, core().replace(node, result));
-    for (const handle of applying.results) {
-      if (handle !== spared && isAdoptable(handle))
-        freeRoot(handle, 'apply, which took its contents');
-    }
     return inPlace ? receiver : wrapResult(result);
   } finally {
-    for (const handle of applying.temporaries) freeRoot(handle, 'the end of apply');
+    for (const handle of applying.temporaries) {
+      if (isAdoptable(handle)) freeRoot(handle, 'apply, whose callback returned it');
+    }
   }
 }

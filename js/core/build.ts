@@ -104,7 +104,11 @@ function addEntries(building: Building, node: NodePtr, draft: DictDraft | ListDr
 
 function buildNode(building: Building, draft: Draft): NodePtr {
   const { op } = building;
-  if (draft.kind === 'tensor') return buildTensor(op, draft.elements);
+  if (draft.kind === 'tensor') {
+    const node = buildTensor(op, draft.elements);
+    if (draft.isLiteral) core().draft_literal(node);
+    return node;
+  }
   if (draft.kind === 'node') {
     return offer(
       building,

@@ -152,6 +152,12 @@ export function freeRoot(handle: Handle, disposedBy: string): void {
   handle.children = undefined;
 }
 
+/** Whether the node was made after `next_serial` gave `serial`. Serials go round at 2^30. */
+export function isMadeSince(handle: Handle, serial: number): boolean {
+  const since = (later: number): number => (later - serial - 1) & (2 ** 30 - 1);
+  return since(handle.serial) < since(core().next_serial() + 1);
+}
+
 /** Whether a container may take this very node, and not a new one on its storage. */
 export function isAdoptable(handle: Handle): boolean {
   return !handle.parent && (!runningScope || handle.owner === runningScope);

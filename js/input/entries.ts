@@ -31,7 +31,7 @@ export type Draft =
   | DictDraft
   | ListDraft
   | { kind: 'node'; handle: Handle }
-  | { kind: 'tensor'; elements: Elements }
+  | { kind: 'tensor'; elements: Elements; isLiteral?: boolean }
   | { kind: 'scalar'; value: number | bigint }
   | { kind: 'constant'; value: unknown }
   | { kind: 'values'; values: unknown[]; shape: number[]; replaces?: Handle };
@@ -134,7 +134,8 @@ function readLeaf({ op, isOperand }: Reading, value: unknown, field: Field | und
     dtype: field as DType | undefined,
     plain: isOperand ? ('float64' as const) : undefined,
   };
-  return { kind: 'tensor', elements: readSource(op, value, options) };
+  const isLiteral = isOperand && Array.isArray(value);
+  return { kind: 'tensor', elements: readSource(op, value, options), isLiteral };
 }
 
 function isDictLike(value: unknown): value is Record<string, unknown> | Map<unknown, unknown> {

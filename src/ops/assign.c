@@ -4,7 +4,7 @@
 
 typedef struct {
   const td_indexed *picks; // write only at these places, if given
-  bool is_partial;         // the target is a part of its tree
+  int views;               // how many views lie between the target and the caller's tree
   bool writes;
 } pass;
 
@@ -16,10 +16,13 @@ static td_status assign_constant(td_node *to, const td_node *from, const pass *p
   for (int d = 0; d < first.shape.ndim; d++) first.stride[d] = 0;
   td_scalar value = td_kernel_decode(td_view_data(&first), TD_OBJECT);
   bool is_single = from->kind == TD_CONSTANT || td_kernel_equal(&values, &first);
-  if (!is_single || (p->is_partial && value.natural != to->value.natural)) {
+  td_node *entry = to;
+  for (int i = 0; i < p->views; i++) entry = entry->origin;
+  bool is_whole = !p->picks && td_shape_numel(&to->shape) == td_shape_numel(&entry->shape);
+  if (!is_single || (!is_whole && value.natural != to->value.natural)) {
     return TD_FAIL(TD_SHAPE, "the entry is one value for the whole batch; use set to replace it");
   }
-  if (p->writes) to->value = value;
+  if (p->writes) entry->value = value;
   return TD_OK;
 }
 
@@ -82,32 +85,33 @@ static td_status check_then_write(td_node *to, td_node *from, const td_view *mas
   return status;
 }
 
-// Conforms `value` to `like`, from a copy if writing to `target` could change it.
-static td_status conform_safely(td_node *value, td_node *like, const td_node *target,
-                                td_conform_rules rules, td_node **result) {
-  if (!td_shares_storage(target, value)) return td_conform(value, like, rules, result);
-  td_node *copy;
-  TD_TRY(td_clone(value, &copy));
-  td_status status = td_conform(copy, like, rules, result);
-  td_node_free(copy);
-  return status;
+// Gives `value`, or a copy of it to free afterwards if writing to `target` could change it.
+static td_status snapshot(td_node **value, const td_node *target, td_node **copy) {
+  *copy = NULL;
+  if (!td_shares_storage(target, *value)) return TD_OK;
+  TD_TRY(td_clone(*value, copy));
+  *value = *copy;
+  return TD_OK;
 }
 
 static const td_conform_rules some_keys = {.allows_missing = true};
 
-static td_status assign(td_node *node, td_node *value, td_conform_rules rules, const td_view *mask,
-                        bool is_partial) {
-  td_node *conformed;
-  TD_TRY(conform_safely(value, node, node, rules, &conformed));
-  return check_then_write(node, conformed, mask, (pass){.is_partial = is_partial});
+// `value` is conformed to `like`, which has the shapes of what is written.
+static td_status assign(td_node *node, td_node *like, td_node *value, td_conform_rules rules,
+                        const td_view *mask, pass p) {
+  td_node *copy, *conformed;
+  TD_TRY(snapshot(&value, node, &copy));
+  td_status status = td_conform(value, like, rules, &conformed);
+  td_node_free(copy);
+  return status == TD_OK ? check_then_write(node, conformed, mask, p) : status;
 }
 
 td_status td_assign(td_node *node, td_node *value) {
-  return assign(node, value, some_keys, NULL, false);
+  return assign(node, node, value, some_keys, NULL, (pass){0});
 }
 
 td_status td_assign_out(td_node *out, td_node *value) {
-  return assign(out, value, (td_conform_rules){.is_exact = true}, NULL, false);
+  return assign(out, out, value, (td_conform_rules){.is_exact = true}, NULL, (pass){0});
 }
 
 td_status td_assign_masked(td_node *node, td_node *mask, td_node *value) {
@@ -115,7 +119,7 @@ td_status td_assign_masked(td_node *node, td_node *mask, td_node *value) {
   td_view condition;
   TD_TRY(td_leading_mask(mask, node, &copy, &condition));
   td_conform_rules rules = {.allows_missing = true, .casts = true};
-  td_status status = assign(node, value, rules, &condition, true);
+  td_status status = assign(node, node, value, rules, &condition, (pass){0});
   td_node_free(copy);
   return status;
 }
@@ -137,53 +141,58 @@ static bool holds_lazy_stack(const td_node *node) {
 }
 
 // Picks may land in different members, so each becomes a view and a value of its own.
-static td_status list_picked(const td_indexed *at, td_node *values, td_node *targets,
+static td_status list_picked(const td_indexed *at, td_node *value, td_node *targets,
                              td_node *sources) {
-  size_t count = td_shape_numel(&at->picks->shape);
+  const td_shape *shape = &at->picks->shape;
+  size_t count = td_shape_numel(shape);
   TD_TRY(td_check_copies(targets, count));
   for (size_t i = 0; i < count; i++) {
-    td_node *target, *value, *conformed = NULL;
+    td_row rows[TD_MAX_DIMS];
+    td_conform_rules rules = some_keys;
+    for (int d = 0; d < shape->ndim; d++) {
+      uint32_t index = (uint32_t)(i / td_shape_product(shape, d + 1, shape->ndim) % shape->size[d]);
+      rows[d] = (td_row){rules.row, at->first, shape->size[d], index};
+      rules.row = &rows[d];
+    }
+    td_node *target, *conformed;
     uint32_t pick = ((const uint32_t *)td_tensor_data(at->picks))[i];
     TD_TRY(td_select_flat(at->view, at->first, at->count, pick, &target));
     td_append(targets, 0, target);
-    TD_TRY(td_select_flat(values, at->first, at->picks->shape.ndim, i, &value));
-    td_status status = td_conform(value, target, some_keys, &conformed);
-    td_node_free(value);
-    TD_TRY(td_append_made(sources, 0, status, &conformed));
+    TD_TRY(td_conform(value, target, rules, &conformed));
+    td_append(sources, 0, conformed);
   }
   return TD_OK;
 }
 
-// Consumes `values`.
-static td_status assign_each_pick(const td_indexed *at, td_node *values) {
-  td_node *targets = NULL, *sources = NULL;
+static td_status assign_each_pick(const td_indexed *at, td_node *value) {
+  td_node *copy, *targets = NULL, *sources = NULL;
+  TD_TRY(snapshot(&value, at->view, &copy));
   td_status status = td_draft_list(&targets);
   if (status == TD_OK) status = td_draft_list(&sources);
-  if (status == TD_OK) status = list_picked(at, values, targets, sources);
+  if (status == TD_OK) status = list_picked(at, value, targets, sources);
   if (td_unless_failed(status, &sources) == TD_OK) {
-    status = check_then_write(targets, sources, NULL, (pass){.is_partial = true});
+    status = check_then_write(targets, sources, NULL, (pass){.views = 2});
   }
   td_node_free(targets);
-  td_node_free(values);
+  td_node_free(copy);
   return status;
 }
 
-static td_status assign_picks(const td_indexed *at, td_node *value) {
+static td_status assign_indexed(const td_indexed *at, td_node *value) {
+  if (!at->picks) return assign(at->view, at->view, value, some_keys, NULL, (pass){.views = 1});
   if (td_shape_numel(&at->picks->shape) == 0) return TD_OK;
-  td_node *skeleton, *values;
+  if (holds_lazy_stack(at->view)) return assign_each_pick(at, value);
+  td_node *skeleton;
   TD_TRY(picked_skeleton(at, &skeleton));
-  td_status status = conform_safely(value, skeleton, at->view, some_keys, &values);
+  td_status status = assign(at->view, skeleton, value, some_keys, NULL, (pass){at, .views = 1});
   td_node_free(skeleton);
-  TD_TRY(status);
-  if (holds_lazy_stack(at->view)) return assign_each_pick(at, values);
-  return check_then_write(at->view, values, NULL, (pass){.picks = at, .is_partial = true});
+  return status;
 }
 
 td_status td_assign_at(td_node *node, const td_index_item *items, int count, td_node *value) {
   td_indexed at;
   TD_TRY(td_resolve_index(node, items, count, &at));
-  td_status status =
-      at.picks ? assign_picks(&at, value) : assign(at.view, value, some_keys, NULL, true);
+  td_status status = assign_indexed(&at, value);
   td_node_free(at.view);
   td_node_free(at.picks);
   return status;

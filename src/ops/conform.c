@@ -2,45 +2,38 @@
 // so that none of them has to pair a lazy stack with a dense dict, or a scalar with a tree.
 #include "ops/shared.h"
 
-// Which member the walk is in, of each lazy stack whose dimension the operand still has.
-typedef struct member_place {
-  const struct member_place *outer;
-  const td_node *stack;
-  uint32_t index;
-} member_place;
-
 typedef struct {
   td_conform_rules rules;
-  const member_place *member;
+  const td_row *member;
   bool is_entry; // the value came out of a container, and so must match rather than broadcast
 } context;
 
 static td_status conform(td_node *value, td_node *like, context c, td_node **result);
 
-static td_status stacked_shape(const td_node *like, const member_place *member, td_shape *shape) {
+static td_status stacked_shape(const td_node *like, const td_row *member, td_shape *shape) {
   *shape = like->shape;
   for (; member; member = member->outer) {
-    TD_TRY(td_shape_insert(shape, member->stack->stack_dim, member->stack->children.count));
+    TD_TRY(td_shape_insert(shape, member->dim, member->count));
   }
   return TD_OK;
 }
 
-static void select_view(td_view *view, const member_place *member) {
+static void select_view(td_view *view, const td_row *member) {
   if (!member) return;
   select_view(view, member->outer);
-  td_view_select(view, member->stack->stack_dim, member->index);
+  td_view_select(view, member->dim, member->index);
 }
 
 // The part of a value that belongs to this member.
-static td_status select_node(td_node *value, const member_place *member, td_node **result) {
+static td_status select_node(td_node *value, const td_row *member, td_node **result) {
   if (!member) return td_node_alias(value, result);
   td_node *outer = value;
   if (member->outer) TD_TRY(select_node(value, member->outer, &outer));
-  int dim = member->stack->stack_dim;
-  bool fits = dim < outer->shape.ndim && outer->shape.size[dim] == member->stack->children.count;
+  int dim = member->dim;
+  bool fits = dim < outer->shape.ndim && outer->shape.size[dim] == member->count;
   td_status status = fits ? td_select_flat(outer, dim, 1, member->index, result)
-                          : TD_FAIL(TD_SHAPE, "expected the batch size %S, got %S",
-                                    &member->stack->shape, &outer->shape);
+                          : TD_FAIL(TD_SHAPE, "expected the size %l in batch dimension %d, got %S",
+                                    (int64_t)member->count, dim, &outer->shape);
   if (member->outer) td_node_free(outer);
   return status;
 }
@@ -68,6 +61,11 @@ static td_status conform_tensor(td_node *value, td_node *like, context c, td_nod
     return TD_FAIL(TD_SHAPE, "expected the shape %S, got %S", &shape, &value->shape);
   }
   select_view(&view, c.member);
+  if (value->flags.is_literal) {
+    TD_TRY(td_check_exact(td_tensor_data(value), view.dtype, td_shape_numel(&value->shape), dtype));
+    // Members of a lazy stack share a dtype, so one check does for all.
+    value->flags.is_literal = !c.member;
+  }
   if (!c.rules.casts || view.dtype == dtype) return td_leaf_sharing(&view, result);
   TD_TRY(td_leaf_new(&view.shape, dtype, result));
   td_kernel_cast(&(*result)->view, &view);
@@ -123,7 +121,7 @@ static td_status conform_entries(td_node *value, td_node *like, context c, td_no
 }
 
 static td_status conform_members(td_node *value, td_node *like, context c, td_node *result) {
-  member_place place = {.outer = c.member, .stack = like};
+  td_row place = {.outer = c.member, .dim = like->stack_dim, .count = like->children.count};
   c.member = &place;
   TD_EACH_CHILD(member, like) {
     place.index = member->key;
@@ -169,7 +167,8 @@ static td_status conform(td_node *value, td_node *like, context c, td_node **res
 
 td_status td_conform(td_node *value, td_node *like, td_conform_rules rules, td_node **result) {
   *result = NULL;
-  return td_unless_failed(conform(value, like, (context){.rules = rules}, result), result);
+  return td_unless_failed(
+      conform(value, like, (context){.rules = rules, .member = rules.row}, result), result);
 }
 
 static bool are_equal(const td_node *a, const td_node *b) {

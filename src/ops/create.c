@@ -22,11 +22,7 @@ void *td_tensor_data(const td_node *node) {
 
 td_status td_convert(void *to, td_dtype to_dtype, const void *from, td_dtype from_dtype,
                      size_t count) {
-  td_scalar inexact;
-  if (td_dtype_is_integer(to_dtype) &&
-      td_kernel_find_inexact(from, from_dtype, count, to_dtype, &inexact)) {
-    return TD_FAIL(TD_DTYPE, "%T cannot hold the value %V exactly", to_dtype, &inexact);
-  }
+  TD_TRY(td_check_exact(from, from_dtype, count, to_dtype));
   td_shape run = {1, {(uint32_t)count}};
   td_block to_block, from_block;
   td_view to_view = td_view_over(&to_block, to, &run, to_dtype);

@@ -41,6 +41,7 @@ typedef struct {
   size_t operand_offset; // this member's part of the op's operand
   bool is_heir;          // the source is to become the result
   bool is_blank;         // a new member of a lazy stack, which holds only the fill value
+  bool is_repeated;      // a member of an expanded lazy stack, which only a view may go on sharing
   bool is_swapped;       // the source is an entry that only the second tree has
 } td_place;
 

@@ -12,6 +12,15 @@ td_status td_encode_fill(td_scalar value, td_dtype dtype, uint64_t *bits) {
   return TD_OK;
 }
 
+td_status td_check_exact(const void *values, td_dtype dtype, size_t count, td_dtype target) {
+  td_scalar inexact;
+  if (td_dtype_is_integer(target) &&
+      td_kernel_find_inexact(values, dtype, count, target, &inexact)) {
+    return TD_FAIL(TD_DTYPE, "%T cannot hold the value %V exactly", target, &inexact);
+  }
+  return TD_OK;
+}
+
 td_scalar td_fill_at(const td_node *by_key, td_scalar fallback) {
   return by_key && by_key->kind == TD_CONSTANT ? by_key->value : fallback;
 }

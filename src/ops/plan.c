@@ -113,6 +113,7 @@ static td_status plan_members(plan *p, td_node *source, td_place place, int axis
     result->flags.is_expanded = source->flags.is_expanded || map.step == 0;
   }
   td_place base = place;
+  base.is_repeated |= source->flags.is_expanded && !op->type->only_views;
   if (is_touched) TD_TRY(derive_member_op(p, op, source->stack_dim, axis, &base.op));
   size_t operand_step = is_touched && op->operand.block ? op->operand.stride[axis] : 0;
   if (place.is_heir) {

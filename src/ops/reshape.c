@@ -3,7 +3,7 @@
 
 static bool share_reshaped(td_job *job) {
   td_view view = job->source->view;
-  if (!td_view_reshape(&view, &job->result->shape)) return false;
+  if (job->place.is_repeated || !td_view_reshape(&view, &job->result->shape)) return false;
   td_job_share(job, &view);
   return true;
 }
@@ -20,7 +20,7 @@ static td_status plan_strict_view(td_job *job) {
 }
 
 static td_status plan_contiguous(td_job *job) {
-  if (td_view_is_contiguous(&job->source->view)) td_job_share(job, &job->source->view);
+  if (td_view_is_contiguous(&job->source->view)) share_reshaped(job);
   return TD_OK;
 }
 

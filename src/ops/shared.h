@@ -8,6 +8,8 @@
 
 // Checks a fill value against a dtype, and encodes it. A non-tensor gets null.
 td_status td_encode_fill(td_scalar value, td_dtype dtype, uint64_t *bits);
+// Checks that `target`, if it is an integer dtype, holds these packed values exactly.
+td_status td_check_exact(const void *values, td_dtype dtype, size_t count, td_dtype target);
 // The fill value for a leaf, given its place in the tree of values by key.
 td_scalar td_fill_at(const td_node *by_key, td_scalar fallback);
 // Checks that each key of a draft of constants is somewhere in `tree`, in one member at least.
@@ -30,7 +32,15 @@ td_view td_view_of(const td_node *node, td_dtype dtype, td_element *element);
 
 // ---- conform.c ----
 
+// A dimension that the value has and the receiver lacks, being one row of it.
+typedef struct td_row {
+  const struct td_row *outer; // a row to take before this one
+  int dim;
+  uint32_t count, index;
+} td_row;
+
 typedef struct {
+  const td_row *row;
   bool allows_missing, allows_extra; // keys, as the value has them
   bool casts;                        // to the receiver's dtypes
   bool is_exact;                     // dtypes and batch sizes must match, and nothing broadcasts

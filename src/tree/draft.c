@@ -20,6 +20,10 @@ void td_draft_adopt(td_node *draft, td_node *node) {
   draft->flags.adopts = true;
 }
 
+void td_draft_literal(td_node *tensor) {
+  tensor->flags.is_literal = true;
+}
+
 void td_draft_add(td_node *draft, td_atom key, td_node *child) {
   td_node *earlier = draft->kind == TD_DICT ? td_child(draft, key) : NULL;
   if (earlier) {

@@ -24,6 +24,7 @@ typedef struct {
   bool is_heir : 1;    // `origin` is to take this node's contents
   bool is_extra : 1;   // an entry of an operand that the receiver lacks
   bool is_excused : 1; // keys asked of a lazy stack that has no members
+  bool is_literal : 1; // numbers that a user typed out, which a write must not wrap or truncate
   bool is_marked : 1;
 } td_flags;
 
