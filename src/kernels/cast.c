@@ -70,7 +70,8 @@ static inline uint64_t real_to_integer(double value, td_dtype dtype) {
   }                                                                                                \
   break
 
-static void load(lanes *out, const uint8_t *from, size_t step, td_dtype dtype, size_t count) {
+TD_OUTLINE static void load(lanes *out, const uint8_t *from, size_t step, td_dtype dtype,
+                            size_t count) {
   bool is_real = dtype >= TD_FLOAT16 && dtype <= TD_FLOAT64;
   out->kind = is_real ? TD_REAL : dtype == TD_UINT64 ? TD_UNSIGNED : TD_SIGNED;
   switch (dtype) {
@@ -122,7 +123,8 @@ static void make_real(lanes *values, td_dtype dtype, size_t count) {
   }                                                                                                \
   break
 
-static void store(uint8_t *to, size_t step, td_dtype dtype, lanes *values, size_t count) {
+TD_OUTLINE static void store(uint8_t *to, size_t step, td_dtype dtype, lanes *values,
+                             size_t count) {
   if (td_dtype_is_integer(dtype) && values->kind == TD_REAL) {
     for (size_t i = 0; i < count; i++) values->natural[i] = real_to_integer(values->real[i], dtype);
   } else if (!td_dtype_is_integer(dtype) && values->kind != TD_REAL) {
@@ -153,7 +155,56 @@ static void store(uint8_t *to, size_t step, td_dtype dtype, lanes *values, size_
   }
 }
 
-void td_kernel_cast(const td_view *to, const td_view *from) {
+#define FOUR(type) type __attribute__((vector_size(4 * sizeof(type))))
+
+#define CONVERT(from_type, via_type, to_type, is_in_range)                                         \
+  for (; done + 4 <= count; done += 4) {                                                           \
+    FOUR(from_type) x;                                                                             \
+    memcpy(&x, from + done * sizeof(from_type), sizeof x);                                         \
+    if (!(is_in_range)) break;                                                                     \
+    FOUR(via_type) via = __builtin_convertvector(x, FOUR(via_type));                               \
+    FOUR(to_type) y = __builtin_convertvector(via, FOUR(to_type));                                 \
+    memcpy(to + done * sizeof(to_type), &y, sizeof y);                                             \
+  }                                                                                                \
+  break
+
+#define PAIR(from, to) ((from)*16 + (to))
+
+static inline bool fit_int32(FOUR(float) x) {
+  td_vector64 fits = (td_vector64)((x < 0x1p31F) & (x >= -0x1p31F));
+  return (fits[0] & fits[1]) == UINT64_MAX;
+}
+
+// Converts packed values of the commonest pairs four at a time, and says how many it did.
+static size_t convert_directly(uint8_t *to, td_dtype to_dtype, const uint8_t *from,
+                               td_dtype from_dtype, size_t count) {
+  size_t done = 0;
+  switch (PAIR(from_dtype, to_dtype)) {
+  case PAIR(TD_UINT8, TD_FLOAT32):
+    CONVERT(uint8_t, int32_t, float, true);
+  case PAIR(TD_INT16, TD_FLOAT32):
+    CONVERT(int16_t, int32_t, float, true);
+  case PAIR(TD_INT32, TD_FLOAT32):
+    CONVERT(int32_t, float, float, true);
+  case PAIR(TD_FLOAT64, TD_FLOAT32):
+    CONVERT(double, float, float, true);
+  case PAIR(TD_FLOAT32, TD_FLOAT64):
+    CONVERT(float, double, double, true);
+  case PAIR(TD_INT32, TD_FLOAT64):
+    CONVERT(int32_t, double, double, true);
+  case PAIR(TD_INT32, TD_INT64):
+    CONVERT(int32_t, int64_t, int64_t, true);
+  case PAIR(TD_FLOAT32, TD_INT32):
+    CONVERT(float, int32_t, int32_t, fit_int32(x));
+  case PAIR(TD_FLOAT32, TD_UINT8):
+    CONVERT(float, int32_t, uint8_t, fit_int32(x));
+  default:
+    break;
+  }
+  return done;
+}
+
+TD_OUTLINE void td_kernel_cast(const td_view *to, const td_view *from) {
   if (to->dtype == from->dtype) {
     td_kernel_copy(to, from);
     return;
@@ -163,11 +214,20 @@ void td_kernel_cast(const td_view *to, const td_view *from) {
   size_t total = loop.size[0], to_step = loop.step[0][0], from_step = loop.step[1][0];
   // Widening in place has to start from the end.
   bool backward = loop.data[0] == loop.data[1] && to_step > from_step;
+  bool is_packed = to_step == td_dtype_width(to->dtype) && from_step == td_dtype_width(from->dtype);
   lanes values;
   do {
     for (size_t done = 0; done < total; done += LANES) {
       size_t count = TD_MIN(total - done, (size_t)LANES);
       size_t start = backward ? total - done - count : done;
+      // Widening in place, the lowest chunks overwrite their own input, so it is loaded first.
+      if (is_packed && !(backward && start < count)) {
+        size_t direct = convert_directly(loop.data[0] + start * to_step, to->dtype,
+                                         loop.data[1] + start * from_step, from->dtype, count);
+        start += direct;
+        count -= direct;
+        if (count == 0) continue;
+      }
       load(&values, loop.data[1] + start * from_step, from_step, from->dtype, count);
       store(loop.data[0] + start * to_step, to_step, to->dtype, &values, count);
     }

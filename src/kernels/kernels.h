@@ -33,6 +33,11 @@ void td_kernel_select(const td_view *to, const td_view *condition, const td_view
 // `stride` elements.
 void td_kernel_gather(const td_view *to, const td_view *from, const td_view *index, size_t stride);
 
+// The quick way to make such an index from packed, aligned `values`. False, part way, unless they
+// are int32 or int64, at least 0 and below `limit`.
+bool td_kernel_copy_indices(uint32_t *to, const void *values, td_dtype dtype, size_t count,
+                            uint64_t limit);
+
 // Rolls a contiguous view along `dim` in place, so that index `first` comes first.
 void td_kernel_rotate(const td_view *view, int dim, size_t first);
 

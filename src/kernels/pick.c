@@ -25,9 +25,7 @@ static void select_row(const td_loop *loop, size_t width) {
   int side = *loop->data[CONDITION] ? YES : NO;
   size_t bytes = loop->size[0] * width;
   if (loop->step[side][0] == 0) {
-    uint64_t bits = 0;
-    td_move((uint8_t *)&bits, loop->data[side], width);
-    td_spread(loop->data[TO], bytes, td_pattern(bits, width));
+    td_spread_element(loop->data[TO], bytes, loop->data[side], width);
   } else if (loop->data[TO] != loop->data[side]) {
     td_move(loop->data[TO], loop->data[side], bytes);
   }
@@ -53,7 +51,7 @@ void td_kernel_select(const td_view *to, const td_view *condition, const td_view
 
 enum { FROM = 1, INDEX };
 
-// Along dimension `d` of the loop, moves `bytes` for each index.
+// Along dimension `d` of the loop, moves `bytes` for each index: an element at 0, else a row.
 TD_INLINE void gather_along(const td_loop *loop, int d, size_t jump, size_t bytes) {
   uint8_t *to = loop->data[TO];
   const uint8_t *from = loop->data[FROM], *index = loop->data[INDEX];
@@ -62,7 +60,12 @@ TD_INLINE void gather_along(const td_loop *loop, int d, size_t jump, size_t byte
   for (size_t i = 0, count = loop->size[d]; i < count; i++) {
     uint32_t at;
     memcpy(&at, index + i * index_step, sizeof at);
-    td_move(to + i * to_step, from + i * from_step + at * jump, bytes);
+    const uint8_t *source = from + i * from_step + at * jump;
+    if (d == 0) {
+      memcpy(to + i * to_step, source, bytes);
+    } else {
+      td_move(to + i * to_step, source, bytes);
+    }
   }
 }
 
@@ -81,4 +84,15 @@ void td_kernel_gather(const td_view *to, const td_view *from, const td_view *ind
     TD_FOR_WIDTH(width, GATHER)
 #undef GATHER
   } while (td_loop_next(&loop, by_rows ? 2 : 1));
+}
+
+bool td_kernel_copy_indices(uint32_t *to, const void *values, td_dtype dtype, size_t count,
+                            uint64_t limit) {
+  if (dtype != TD_INT32 && dtype != TD_INT64) return false;
+  for (size_t i = 0; i < count; i++) {
+    int64_t index = dtype == TD_INT32 ? ((const int32_t *)values)[i] : ((const int64_t *)values)[i];
+    if ((uint64_t)index >= limit) return false;
+    to[i] = (uint32_t)index;
+  }
+  return true;
 }

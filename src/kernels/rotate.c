@@ -1,6 +1,6 @@
 // Rolling in place, with no more spare memory than a small buffer.
 #include "kernels/kernels.h"
-#include "kernels/runs.h"
+#include "kernels/shuffle.h"
 
 enum { BUFFER_BYTES = 8192 };
 
@@ -37,12 +37,23 @@ static void rotate(uint8_t *data, size_t head, size_t tail, uint8_t *buffer) {
   }
 }
 
+static bool rotate_short_lines(uint8_t *data, size_t head, size_t line, size_t lines) {
+  if (!td_shuffle_pays(line, lines)) return false;
+  td_shuffle shuffle;
+  shuffle.to_bytes = shuffle.from_bytes = shuffle.from_step = line;
+  for (size_t i = 0; i < line; i++) shuffle.source[i] = (int16_t)((head + i) % line);
+  if (!td_shuffle_plan(&shuffle, 0)) return false;
+  td_shuffle_rows(&shuffle, data, data, lines);
+  return true;
+}
+
 void td_kernel_rotate(const td_view *view, int dim, size_t first) {
   const td_shape *shape = &view->shape;
   if (first == 0 || td_shape_numel(shape) == 0) return;
   size_t unit = td_shape_product(shape, dim + 1, shape->ndim) * td_dtype_width(view->dtype);
   size_t line = shape->size[dim] * unit, lines = td_shape_product(shape, 0, dim);
   uint8_t *data = td_view_data(view), buffer[BUFFER_BYTES];
+  if (rotate_short_lines(data, first * unit, line, lines)) return;
   for (size_t i = 0; i < lines; i++) {
     rotate(data + i * line, first * unit, line - first * unit, buffer);
   }

@@ -7,10 +7,16 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
+
 typedef uint8_t td_vector __attribute__((vector_size(16)));
 typedef uint64_t td_vector64 __attribute__((vector_size(16)));
 
 #define TD_INLINE static inline __attribute__((always_inline))
+// For code with many callers: one copy keeps the module small.
+#define TD_OUTLINE __attribute__((noinline))
 
 // Runs BODY(width) with the element width as a constant, so that each copy is one load and store.
 #define TD_FOR_WIDTH(width, BODY)                                                                  \
@@ -38,40 +44,19 @@ TD_INLINE void td_store(uint8_t *to, td_vector value) {
   memcpy(to, &value, 16);
 }
 
-// Moves between `piece` and twice as many bytes, as two pieces that may overlap.
-TD_INLINE void td_move_ends(uint8_t *to, const uint8_t *from, size_t bytes, size_t piece) {
-  uint64_t head = 0, tail = 0;
-  memcpy(&head, from, piece);
-  memcpy(&tail, from + bytes - piece, piece);
-  memcpy(to, &head, piece);
-  memcpy(to + bytes - piece, &tail, piece);
+// Byte `i` of the result is byte `order[i]` of `value`, or zero where that is 16 or more.
+TD_INLINE td_vector td_swizzle(td_vector value, td_vector order) {
+#ifdef __wasm_simd128__
+  return (td_vector)wasm_i8x16_swizzle((v128_t)value, (v128_t)order);
+#else
+  td_vector result;
+  for (int i = 0; i < 16; i++) result[i] = order[i] < 16 ? value[order[i]] : 0;
+  return result;
+#endif
 }
 
 // As memmove.
-TD_INLINE void td_move(uint8_t *to, const uint8_t *from, size_t bytes) {
-  if (bytes > 64) {
-    memmove(to, from, bytes);
-  } else if (bytes > 32) {
-    td_vector a = td_load(from), b = td_load(from + 16);
-    td_vector c = td_load(from + bytes - 32), d = td_load(from + bytes - 16);
-    td_store(to, a);
-    td_store(to + 16, b);
-    td_store(to + bytes - 32, c);
-    td_store(to + bytes - 16, d);
-  } else if (bytes >= 16) {
-    td_vector head = td_load(from), tail = td_load(from + bytes - 16);
-    td_store(to, head);
-    td_store(to + bytes - 16, tail);
-  } else if (bytes >= 8) {
-    td_move_ends(to, from, bytes, 8);
-  } else if (bytes >= 4) {
-    td_move_ends(to, from, bytes, 4);
-  } else if (bytes >= 2) {
-    td_move_ends(to, from, bytes, 2);
-  } else if (bytes == 1) {
-    *to = *from;
-  }
-}
+void td_move(uint8_t *to, const uint8_t *from, size_t bytes);
 
 // Repeats an element of `width` bytes through 64 bits.
 TD_INLINE uint64_t td_pattern(uint64_t bits, size_t width) {
@@ -80,25 +65,9 @@ TD_INLINE uint64_t td_pattern(uint64_t bits, size_t width) {
 }
 
 // `bytes` is a whole number of the pattern's elements.
-TD_INLINE void td_spread(uint8_t *to, size_t bytes, uint64_t pattern) {
-  if (bytes > 256 && pattern == (pattern << 8 | pattern >> 56)) {
-    memset(to, (uint8_t)pattern, bytes);
-  } else if (bytes >= 16) {
-    td_vector wide = (td_vector)(td_vector64){pattern, pattern};
-    for (size_t done = 0; done + 16 < bytes; done += 16) td_store(to + done, wide);
-    td_store(to + bytes - 16, wide);
-  } else if (bytes >= 8) {
-    memcpy(to, &pattern, 8);
-    memcpy(to + bytes - 8, &pattern, 8);
-  } else if (bytes >= 4) {
-    memcpy(to, &pattern, 4);
-    memcpy(to + bytes - 4, &pattern, 4);
-  } else if (bytes >= 2) {
-    memcpy(to, &pattern, 2);
-    to[bytes - 1] = (uint8_t)(pattern >> 8);
-  } else if (bytes == 1) {
-    *to = (uint8_t)pattern;
-  }
-}
+void td_spread(uint8_t *to, size_t bytes, uint64_t pattern);
+
+// Fills `bytes` with copies of `element`, whose `width` is 1, 2, 4 or 8.
+void td_spread_element(uint8_t *to, size_t bytes, const uint8_t *element, size_t width);
 
 #endif

@@ -1,0 +1,198 @@
+// The kernels against element-by-element loops, on shapes large enough to take their vector paths.
+// Every buffer has exactly its view's size, so AddressSanitizer sees any overrun.
+#include <stdlib.h>
+
+#include "kernels/kernels.h"
+#include "kernels/runs.h"
+#include "support/check.h"
+
+enum { TRIALS = 1500, RANK = 3 };
+
+static const td_dtype one_of_each_width[] = {TD_UINT8, TD_UINT16, TD_UINT32, TD_UINT64};
+
+static uint32_t below(uint32_t limit) {
+  static uint64_t state = 1;
+  state = state * 6364136223846793005U + 1442695040888963407U;
+  return (uint32_t)(state >> 33) % limit;
+}
+
+static uint8_t *noise(size_t bytes) {
+  uint8_t *data = malloc(bytes);
+  for (size_t i = 0; i < bytes; i++) data[i] = (uint8_t)below(256);
+  return data;
+}
+
+static td_view noise_view(td_block *block, td_shape shape, td_dtype dtype) {
+  return td_view_over(block, noise(td_shape_numel(&shape) * td_dtype_width(dtype)), &shape, dtype);
+}
+
+// A copy of a contiguous view, in a buffer that can also hold `bytes`.
+static td_view with_room(td_block *block, const td_view *view, size_t bytes) {
+  uint8_t *data = noise(TD_MAX(bytes, (size_t)td_view_bytes(view)));
+  memcpy(data, td_view_data(view), td_view_bytes(view));
+  return td_view_over(block, data, &view->shape, view->dtype);
+}
+
+static void discard(const td_view *view) {
+  free((void *)view->block->address);
+}
+
+// Many rows, mostly short ones.
+static td_shape random_shape(void) {
+  return (td_shape){RANK, {1 + below(2), 1 + below(300), 1 + below(1U << below(7))}};
+}
+
+static void place_of(const td_shape *shape, size_t flat, int64_t *place) {
+  for (int d = RANK - 1; d >= 0; flat /= shape->size[d--])
+    place[d] = (int64_t)(flat % shape->size[d]);
+}
+
+static bool holds(const td_view *packed, size_t flat, const void *element) {
+  size_t width = td_dtype_width(packed->dtype);
+  return memcmp(td_view_data(packed) + flat * width, element, width) == 0;
+}
+
+static const uint8_t *element_at(const td_view *view, const int64_t *place) {
+  size_t offset = 0;
+  for (int d = 0; d < RANK; d++) offset += (size_t)place[d] * view->stride[d];
+  return td_view_data(view) + offset * td_dtype_width(view->dtype);
+}
+
+static void moves_match_memmove_at_every_overlap(void) {
+  for (size_t bytes = 1; bytes < 1100; bytes += 1 + bytes / 100) {
+    for (size_t gap = 0; gap < 140; gap++) {
+      size_t to = gap % 2 * (gap / 2), from = gap / 2 - to, total = bytes + gap / 2;
+      uint8_t *actual = noise(total), *expected = memcpy(malloc(total), actual, total);
+      td_move(actual + to, actual + from, bytes);
+      memmove(expected + to, expected + from, bytes);
+      CHECK(memcmp(actual, expected, total) == 0);
+      free(actual);
+      free(expected);
+    }
+  }
+}
+
+static void pads_in_every_mode_apart_and_in_place(void) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    td_pad_mode mode = (td_pad_mode)below(TD_CIRCULAR + 1);
+    td_block blocks[3];
+    td_view from = noise_view(&blocks[0], random_shape(), one_of_each_width[below(4)]);
+    td_shape shape = from.shape;
+    uint32_t before[RANK] = {0};
+    for (int d = (int)below(RANK); d < RANK; d += 1 + (int)below(2)) {
+      uint32_t limit = TD_MIN(shape.size[d], 24U) + (mode == TD_REFLECT ? 0 : 1);
+      before[d] = below(limit);
+      shape.size[d] += before[d] + below(limit);
+    }
+    td_view to = noise_view(&blocks[1], shape, from.dtype);
+    uint64_t bits = UINT64_C(0x0102030405060708) >> (64 - 8 * td_dtype_width(from.dtype));
+    td_kernel_pad(&to, &from, before, mode, bits);
+    for (size_t i = 0; i < td_shape_numel(&shape); i++) {
+      int64_t place[RANK];
+      place_of(&shape, i, place);
+      bool fills = false;
+      for (int d = 0; d < RANK; d++) {
+        place[d] -= before[d];
+        if (place[d] >= 0 && place[d] < from.shape.size[d]) continue;
+        place[d] = td_border_source(mode, place[d], from.shape.size[d]);
+        fills = mode == TD_FILL;
+      }
+      CHECK(holds(&to, i, fills ? (const uint8_t *)&bits : element_at(&from, place)));
+    }
+
+    td_view small = with_room(&blocks[2], &from, td_view_bytes(&to)), grown = to;
+    grown.block = small.block;
+    td_kernel_pad(&grown, &small, before, mode, bits);
+    CHECK(memcmp(td_view_data(&grown), td_view_data(&to), td_view_bytes(&to)) == 0);
+    discard(&from), discard(&to), discard(&small);
+  }
+}
+
+static void copies_windows_transposes_and_repeats(void) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    td_block blocks[2];
+    td_view from = noise_view(&blocks[0], random_shape(), one_of_each_width[below(4)]);
+    int d = (int)below(RANK);
+    uint32_t start = below(from.shape.size[d]);
+    td_view_narrow(&from, d, start, 1 + below(from.shape.size[d] - start));
+    bool is_window = trial % 3 == 0;
+    if (trial % 3 == 1) {
+      td_view before = from;
+      from.shape.size[1] = before.shape.size[2], from.stride[1] = before.stride[2];
+      from.shape.size[2] = before.shape.size[1], from.stride[2] = before.stride[1];
+    } else if (!is_window) {
+      from.stride[below(RANK)] = 0;
+    }
+    td_view to = noise_view(&blocks[1], from.shape, from.dtype);
+    td_kernel_copy(&to, &from);
+    for (size_t i = 0; i < td_shape_numel(&to.shape); i++) {
+      int64_t place[RANK];
+      place_of(&to.shape, i, place);
+      CHECK(holds(&to, i, element_at(&from, place)));
+    }
+    if (is_window) {
+      td_view packed = to;
+      packed.block = from.block;
+      td_kernel_copy(&packed, &from);
+      CHECK(memcmp(td_view_data(&packed), td_view_data(&to), td_view_bytes(&to)) == 0);
+    }
+    discard(&from), discard(&to);
+  }
+}
+
+static void rotates_along_any_dimension(void) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    td_block blocks[2];
+    td_view from = noise_view(&blocks[0], random_shape(), one_of_each_width[below(4)]);
+    td_view rolled = with_room(&blocks[1], &from, 0);
+    int d = (int)below(RANK);
+    uint32_t first = below(from.shape.size[d]);
+    td_kernel_rotate(&rolled, d, first);
+    for (size_t i = 0; i < td_shape_numel(&from.shape); i++) {
+      int64_t place[RANK];
+      place_of(&from.shape, i, place);
+      place[d] = (place[d] + first) % from.shape.size[d];
+      CHECK(holds(&rolled, i, element_at(&from, place)));
+    }
+    discard(&from), discard(&rolled);
+  }
+}
+
+// Floats mostly within int32's range, so that the direct conversions run, and also give up.
+static void tame(const td_view *view) {
+  float *values = (float *)td_view_data(view);
+  for (size_t i = 0; i < view->shape.size[0]; i++) {
+    if (below(100) > 0) values[i] = (float)below(4000) / 4 - 500;
+  }
+}
+
+static void casts_runs_as_it_casts_single_values(void) {
+  for (int pair = 0; pair < TD_OBJECT * TD_OBJECT * 4; pair++) {
+    td_dtype source = (td_dtype)(pair % TD_OBJECT),
+             target = (td_dtype)(pair / TD_OBJECT % TD_OBJECT);
+    if (source == target) continue;
+    td_block blocks[3];
+    td_view from = noise_view(&blocks[0], (td_shape){1, {1 + below(1200)}}, source);
+    td_view to = noise_view(&blocks[1], from.shape, target);
+    if (source == TD_FLOAT32) tame(&from);
+    td_kernel_cast(&to, &from);
+    for (size_t i = 0; i < from.shape.size[0]; i++) {
+      td_scalar value = td_kernel_decode(td_view_data(&from) + i * td_dtype_width(source), source);
+      uint64_t bits = td_kernel_encode(value, target);
+      CHECK(holds(&to, i, &bits));
+    }
+    td_view before = with_room(&blocks[2], &from, td_view_bytes(&to)), after = before;
+    after.dtype = target;
+    td_kernel_cast(&after, &before);
+    CHECK(memcmp(td_view_data(&after), td_view_data(&to), td_view_bytes(&to)) == 0);
+    discard(&from), discard(&to), discard(&before);
+  }
+}
+
+int main(void) {
+  RUN(moves_match_memmove_at_every_overlap);
+  RUN(pads_in_every_mode_apart_and_in_place);
+  RUN(copies_windows_transposes_and_repeats);
+  RUN(rotates_along_any_dimension);
+  RUN(casts_runs_as_it_casts_single_values);
+}
