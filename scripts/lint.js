@@ -1,6 +1,7 @@
 // Runs every formatter and linter, or only those named: `npm run lint -- eslint tsc`.
 // With --fix, runs the formatters and lets them rewrite files.
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { withTool } from './lib/conda.js';
 import { fail, findFiles, root, succeeds } from './lib/project.js';
@@ -13,23 +14,17 @@ const prettier = [process.execPath, 'node_modules/prettier/bin/prettier.cjs', '-
 
 /** @param {string[]} args */
 function ruff(...args) {
-  if (pythonFiles.length === 0) return true;
   return succeeds([...withTool('ruff'), 'ruff', ...args, '--quiet', '--no-cache', ...pythonFiles]);
 }
 
+/** One process a file: given several, clang-tidy 14 carries state over and reports false faults. */
 function clangTidy() {
-  const sources = cFiles.filter((file) => file.endsWith('.c'));
-  const flags = [
-    '--',
-    '-std=c11',
-    '-Wall',
-    '-Wextra',
-    '-Isrc',
-    '-Itests/c',
-    '-DTD_FAULT_INJECTION',
-  ];
-  const native = sources.filter((file) => !file.startsWith('bindings/'));
-  return native.length === 0 || succeeds(['clang-tidy', '--quiet', ...native, ...flags]);
+  const flags = '-std=c11 -Wall -Wextra -Isrc -Itests/c -DTD_FAULT_INJECTION'.split(' ');
+  const tidy = ['clang-tidy', '--quiet', '{}', '--', '-fno-caret-diagnostics', ...flags];
+  return succeeds(['xargs', `-P${availableParallelism()}`, '-I{}', ...tidy], {
+    input: cFiles.filter((file) => file.endsWith('.c')).join('\n'),
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
 }
 
 /** Checks each tsconfig.json but the root's against the built package. */
@@ -48,7 +43,7 @@ function typeCheckPrograms() {
 /** @type {Record<string, () => boolean>} */
 const formatters = {
   prettier: () => succeeds([...prettier, '--cache', '--write', '.']),
-  'clang-format': () => cFiles.length === 0 || succeeds(['clang-format', '-i', ...cFiles]),
+  'clang-format': () => succeeds(['clang-format', '-i', ...cFiles]),
   ruff: () => ruff('format'),
 };
 
@@ -60,7 +55,7 @@ const linters = {
   tsc: () => succeeds(tsc),
   'tsc-programs': typeCheckPrograms,
   'clang-format': () =>
-    cFiles.length === 0 || succeeds(['clang-format', '--dry-run', '--Werror', ...cFiles]),
+    succeeds(['clang-format', '--dry-run', '--Werror', ...cFiles]),
   'clang-tidy': clangTidy,
   ruff: () => [ruff('format', '--diff'), ruff('check')].every(Boolean),
 };
