@@ -63,7 +63,8 @@ class Trial {
   /** The codes with which the call must throw, if it must. */
   get refusal() {
     if (this.answer.refused) return this.answer.refused;
-    const needsMembersWhole = this.op.method.startsWith('view') || this.kind.isUneven;
+    const needsMembersWhole =
+      this.op.method.startsWith('view') || (this.kind.isUneven && this.op.kind !== 'write');
     return needsMembersWhole && this.mixesMembers && !this.viewsLoneMember ? 'SHAPE' : undefined;
   }
 

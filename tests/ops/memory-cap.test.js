@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { lazyStack, memory, scope, tensor, zeros } from 'tensordict-wasm';
 import { bytesOf, failsWith, snapshot, test } from '../support/index.js';
-import { assertRefused, dict, IN_PLACE_CALLS } from './small.js';
+import { assertContents, assertRefused, dict, IN_PLACE_CALLS } from './small.js';
 
 const MIB = 1 << 20;
 const inplace = true;
@@ -99,7 +99,7 @@ for (const [name, call] of Object.entries(IN_PLACE_CALLS)) {
       const ballast = fillUp(1 << 16);
       assertRefused(td, () => call(td, { inplace }), 'OUT_OF_MEMORY', name);
       for (const block of ballast) block.dispose();
-      assert.deepEqual(snapshot(call(td, { inplace })), expected);
+      assertContents(call(td, { inplace }), expected);
     });
   }
 }
@@ -120,6 +120,6 @@ for (const [name, call] of Object.entries(NO_SPARE_LEAF)) {
     const td = dict({ a: tensor(counting(MIB / 2, 0), { shape: [8, 1024, 64] }) }, [8, 1024]);
     const expected = scope(() => snapshot(call(td, {})));
     fillUp(1 << 17);
-    assert.deepEqual(snapshot(call(td, { inplace })), expected);
+    assertContents(call(td, { inplace }), expected);
   });
 }

@@ -1,5 +1,6 @@
 // Short builders and checks for the tests that spell their data out.
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { lazyStack, tensor, TensorDict } from 'tensordict-wasm';
 import { failsWith, live, nodesOf, snapshot } from '../support/index.js';
 
@@ -19,12 +20,17 @@ export function assertSameNodes(actual, expected) {
   actual.forEach((node, at) => assert.ok(node === expected[at], `node ${at} is another object`));
 }
 
+/** Without a diff, which takes minutes on megabytes of data. */
+export function assertContents(node, expected) {
+  assert.ok(isDeepStrictEqual(snapshot(node), expected), 'the contents differ from those expected');
+}
+
 /** `call` throws as `failsWith` says, leaks nothing, and leaves `node` exactly as it was. */
 export function assertRefused(node, call, code, ...mentions) {
   const [contents, nodes, alive] = [snapshot(node), nodesOf(node), live()];
   assert.throws(call, failsWith(code, ...mentions));
   assert.deepEqual(live(), alive);
-  assert.deepEqual(snapshot(node), contents);
+  assertContents(node, contents);
   assertSameNodes(nodesOf(node), nodes);
 }
 

@@ -319,6 +319,6 @@ OPS: list[Op] = [
     set_at(["1:", "...", "::2"], (S(1, None), ..., S(None, None, 2)), OTHER),
     set_at([":", ":", [3, 0]], (S(None), S(None), [3, 0]), OTHER),
     set_at([[True, False, True]], T([True, False, True]), VALUE),
-    set_at([[0, 2], ":", [1, 3]], ([0, 2], S(None), [1, 3]), VALUE, mixes=[0, 2]),
+    set_at([[0, 2], ":", [1, 3]], ([0, 2], S(None), [1, 3]), VALUE),
     set_at([3], 3, VALUE, refused="INDEX"),
 ]
