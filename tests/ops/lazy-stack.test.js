@@ -182,20 +182,25 @@ scopedTest('a member that an in-place op drops is freed, and says so', () => {
   assert.throws(() => first.toList(), failsWith('DISPOSED', 'in-place'));
 });
 
-scopedTest('a write to one row of an expanded stack never reaches the others', () => {
-  const expanded = () => lazyOf({ a: 1 }).expand([3]);
-  const copies = [(x, options) => x.contiguous(options), (x, options) => x.to('int8', options)];
-  for (const call of copies) {
+const expanded = () => lazyOf({ a: 1 }).expand([3]);
+
+scopedTest('an op that may copy gives an expanded stack separate members', () => {
+  const calls = [
+    (x, options) => x.contiguous(options),
+    (x, options) => x.reshape([3], options),
+    (x, options) => x.flatten(0, 0, options),
+    (x, options) => x.to('float32', options),
+  ];
+  for (const call of calls) {
     for (const lazy of [call(expanded(), {}), call(expanded(), { inplace })]) {
       assert.deepEqual(lazy.setAt_([0], 5).toList(), { a: [5, 1, 1] });
     }
   }
-  const views = [
-    expanded(),
-    expanded().reshape([3, 1]),
-    expanded().flatten(0, 0, { inplace }),
-    expanded().select('a'),
-    expanded().flattenKeys(),
-  ];
-  for (const lazy of views) assertRefused(lazy, () => lazy.setAt_([':'], 5), 'ARGUMENT', 'setAt_');
+});
+
+scopedTest('writing through an expanded stack is refused, in its views too', () => {
+  const lazy = expanded();
+  for (const view of [lazy, lazy.index('1:'), lazy.select('a'), lazy.flattenKeys()]) {
+    assertRefused(view, () => view.zero_(), 'ARGUMENT', 'zero_');
+  }
 });
