@@ -1,7 +1,7 @@
 // JavaScript values that the core refers to by number: keys, dimension names, classes and
 // non-tensors. The core counts no references to them; now and then it reports which it still holds.
 import { SCRATCH_BYTES } from './abi.js';
-import { core, heap } from './instance.js';
+import { core, heap, slots } from './instance.js';
 
 const FIRST_SWEEP = 1024;
 // An object can be large, so it brings the next sweep nearer than a string does.
@@ -11,6 +11,8 @@ const values: unknown[] = [null];
 const atoms = new Map<unknown, number>();
 const unused: number[] = [];
 let untilSweep = FIRST_SWEEP;
+let objects = 0;
+let isReleaseQueued = false;
 
 /** The atom is good until the next `sweepAtomsIfDue`, and after that while a node holds it. */
 export function atomOf(value: unknown): number {
@@ -21,6 +23,7 @@ export function atomOf(value: unknown): number {
     values[atom] = value;
     atoms.set(value, atom);
     untilSweep -= typeof value === 'object' ? OBJECT_WEIGHT : 1;
+    if (typeof value === 'object') objects++;
   }
   return atom;
 }
@@ -38,6 +41,7 @@ export function sweepAtoms(): void {
     for (let bit = 0; bit < end; bit++) {
       const atom = first + bit;
       if ((marks[bit >> 3] >> (bit & 7)) & 1 || !atoms.delete(values[atom])) continue;
+      if (typeof values[atom] === 'object') objects--;
       values[atom] = null;
       unused.push(atom);
     }
@@ -47,4 +51,15 @@ export function sweepAtoms(): void {
 
 export function sweepAtomsIfDue(): void {
   if (untilSweep <= 0) sweepAtoms();
+}
+
+/** After nodes are freed: lets go of the objects that they held, as long as a sweep is cheap. */
+export function releaseObjectsSoon(): void {
+  if (objects === 0 || isReleaseQueued) return;
+  isReleaseQueued = true;
+  queueMicrotask(() => {
+    isReleaseQueued = false;
+    core().memory_stats();
+    if (slots()[3] < FIRST_SWEEP) sweepAtoms();
+  });
 }

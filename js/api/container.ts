@@ -13,7 +13,7 @@ import {
   renameEntry,
   setEntry,
 } from '../core/edit.js';
-import { findHandle, handleOf, liveNode, nodeOf } from '../core/handles.js';
+import { containerOf, findHandle, nodeOf } from '../core/handles.js';
 import { flattenedDraft, readSeparator, unflattenedDraft } from '../core/key-text.js';
 import { borrow } from '../core/loan.js';
 import {
@@ -21,16 +21,17 @@ import {
   describeEntries,
   hasPath,
   isContainer,
+  keyOf,
   namesOf,
   readList,
   readRecord,
   readTree,
   type Info,
 } from '../core/read.js';
-import { construct } from '../core/rebuild.js';
+import { construct, lentChildren } from '../core/rebuild.js';
 import { pack } from '../core/transfer.js';
 import type { DType, Scalar } from '../dtypes.js';
-import { checked, refuse } from '../errors.js';
+import { checked } from '../errors.js';
 import {
   readFlag,
   readInts,
@@ -38,8 +39,10 @@ import {
   readNames,
   readOptions,
   readScalar,
+  refuseOptions,
 } from '../input/arguments.js';
 import {
+  FIELDS,
   readEntries,
   readEntry,
   type Draft,
@@ -75,7 +78,7 @@ export interface Transfer {
 }
 
 function infoOf(op: string, container: Container, uniform = false): Info {
-  return describe(op, nodeOf(op, container), [], uniform);
+  return describe(op, containerOf(op, container).node, [], uniform);
 }
 
 function listKeys(op: string, container: Container, options: unknown): (string | string[])[] {
@@ -117,17 +120,20 @@ function keyTree(paths: string[][], depth = 0): Draft {
 
 function filterKeys<T>(op: 'select' | 'exclude', container: T, keys: Key[]): T {
   const a = keyTree(keys.map((key) => readKey(op, key)));
+  containerOf(op, container);
   return perform(container, { op, run: 'op_select_keys', a, args: [op === 'select' ? 0 : 1] });
 }
 
 /** Another container as it is, or a plain object's entries. */
 function readOther(reading: Reading, other: unknown, cls?: FieldClass): Draft {
-  const handle = findHandle(other);
-  if (!handle) return readEntries(reading, other, cls);
-  const isLeaf = core().node_family(liveNode(reading.op, handle)) < Kind.dict;
-  return isLeaf
-    ? refuse(reading.op, 'the entries', 'a container or a plain object', other)
-    : { kind: 'node', handle };
+  if (!findHandle(other)) return readEntries(reading, other, cls);
+  const handle = containerOf(reading.op, other, 'the entries');
+  if (!cls?.[FIELDS] || core().node_family(handle.node) === Kind.lazy)
+    return { kind: 'node', handle };
+  const entries = lentChildren(reading.op, handle).map(
+    (each) => [keyOf(each.node), each.object] as const,
+  );
+  return readEntries(reading, new Map(entries), cls);
 }
 
 function writeAt<T>(op: string, container: T, key: Key, value: unknown): T {
@@ -138,14 +144,14 @@ function writeAt<T>(op: string, container: T, key: Key, value: unknown): T {
 }
 
 function setLocked<T>(op: string, container: T, locked: boolean): T {
-  checked(op, core().set_locked(nodeOf(op, container), +locked));
+  checked(op, core().set_locked(containerOf(op, container).node, +locked));
   return container;
 }
 
 function rekey<T>(op: string, container: T, separator: unknown, draftOf: typeof flattenedDraft): T {
   const text = readSeparator(op, separator);
   // The scope frees any copies taken from a nested lazy stack, should a later key clash.
-  return scope(() => construct<T>(op, draftOf(op, handleOf(op, container), text)));
+  return scope(() => construct<T>(op, draftOf(op, containerOf(op, container), text)));
 }
 
 /** A tree of entries whose shapes all start with its batch size. */
@@ -158,7 +164,7 @@ export abstract class Container extends Shaped {
   set batchSize(batchSize: Ints) {
     const op = 'batchSize';
     const sizes = readInts(op, 'the batch size', batchSize);
-    const node = nodeOf(op, this);
+    const { node } = containerOf(op, this);
     const wasm = begin();
     putInts(sizes);
     checked(op, wasm.set_batch_size(node));
@@ -206,7 +212,7 @@ export abstract class Container extends Shaped {
   get(key: Key, ...fallback: unknown[]): unknown {
     const path = readKey('get', key);
     if (fallback.length > 0 && !hasPath(nodeOf('get', this), path)) return fallback[0];
-    return getEntry('get', handleOf('get', this), path);
+    return getEntry('get', containerOf('get', this), path);
   }
 
   has(key: Key): boolean {
@@ -215,13 +221,15 @@ export abstract class Container extends Shaped {
   }
 
   /** Sets an entry, making any dicts on the way. A free-standing tensor or container is adopted. */
-  set(key: Key, value: EntrySource): this {
-    setEntry('set', handleOf('set', this), readKey('set', key), value);
+  set(key: Key, value: EntrySource, options?: never): this {
+    refuseOptions('set', options);
+    setEntry('set', containerOf('set', this), readKey('set', key), value);
     return this;
   }
 
   /** Sets every entry of `other`, merging nested containers. */
-  update(other: Container | Entries): this {
+  update(other: Container | Entries, options?: never): this {
+    refuseOptions('update', options);
     const op = 'update';
     const { node, shape } = infoOf(op, this);
     const draft = readOther(
@@ -229,12 +237,12 @@ export abstract class Container extends Shaped {
       other,
       fieldClassOf(op, node),
     );
-    enterDraft(op, handleOf(op, this), draft);
+    enterDraft(op, containerOf(op, this), draft);
     return this;
   }
 
   delete(key: Key): this {
-    removeEntry('delete', handleOf('delete', this), readKey('delete', key));
+    removeEntry('delete', containerOf('delete', this), readKey('delete', key));
     return this;
   }
 
@@ -248,13 +256,14 @@ export abstract class Container extends Shaped {
     const op = 'pop';
     const path = readKey(op, key);
     if (fallback.length > 0 && !hasPath(nodeOf(op, this), path)) return fallback[0];
-    return popEntry(op, handleOf(op, this), path);
+    return popEntry(op, containerOf(op, this), path);
   }
 
   /** Moves an entry to another key, in place of any that is there. */
-  rename(from: Key, to: Key): this {
+  rename(from: Key, to: Key, options?: never): this {
+    refuseOptions('rename', options);
     const op = 'rename';
-    renameEntry(op, handleOf(op, this), readKey(op, from), readKey(op, to));
+    renameEntry(op, containerOf(op, this), readKey(op, from), readKey(op, to));
     return this;
   }
 
@@ -274,7 +283,7 @@ export abstract class Container extends Shaped {
     const op = 'entries';
     const keys = listKeys(op, this, options);
     return scope(() =>
-      keys.map((key) => [key, getEntry(op, handleOf(op, this), readKey(op, key))]),
+      keys.map((key) => [key, getEntry(op, containerOf(op, this), readKey(op, key))]),
     );
   }
 
@@ -289,11 +298,13 @@ export abstract class Container extends Shaped {
   }
 
   /** A new container with no nesting, under keys such as `'obs.pixels'`, on the same storage. */
-  flattenKeys(separator?: string): this {
+  flattenKeys(separator?: string, options?: never): this {
+    refuseOptions('flattenKeys', options);
     return rekey('flattenKeys', this, separator, flattenedDraft);
   }
 
-  unflattenKeys(separator?: string): this {
+  unflattenKeys(separator?: string, options?: never): this {
+    refuseOptions('unflattenKeys', options);
     return rekey('unflattenKeys', this, separator, unflattenedDraft);
   }
 

@@ -4,7 +4,7 @@ import { buildTensor } from '../core/build.js';
 import { nodeOf, wrapResult } from '../core/handles.js';
 import { describe, readRecord } from '../core/read.js';
 import { dtypeCode, readDType, type DType, type Scalar, type TypedArrays } from '../dtypes.js';
-import { checked } from '../errors.js';
+import { checked, refuse, showList } from '../errors.js';
 import { readInts, readOptions, readScalar, splitOptions } from '../input/arguments.js';
 import { readSource, type Source } from '../input/source.js';
 import { Tensor } from './tensor.js';
@@ -81,6 +81,10 @@ function filled<D extends DType>(
   value: Scalar,
   options: unknown,
 ): Tensor<D> {
+  if (typeof shape === 'number') {
+    const sizes = showList(typeof options === 'number' ? [shape, options] : [shape]);
+    refuse(op, 'shape', `an array, as in ${op}(${sizes}${op === 'full' ? ', value' : ''})`, shape);
+  }
   const sizes = readInts(op, 'shape', shape);
   const fill = readScalar(op, 'value', value);
   const dtype = readDTypeOption(op, options, 'float32');

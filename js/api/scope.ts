@@ -1,6 +1,7 @@
 // Scopes: freeing everything that a piece of code made, but for what it returns.
 import { core } from '../../bindings/instance.js';
 import {
+  DISPOSE,
   enterScope,
   findHandle,
   freeRoot,
@@ -108,6 +109,6 @@ export function openScope(): OpenScope {
     run: (fn) =>
       isOpen ? runScope('run', fn, keep) : fail('run', 'DISPOSED', 'the scope was disposed'),
     dispose,
-    [Symbol.dispose]: dispose,
+    [DISPOSE]: dispose,
   };
 }

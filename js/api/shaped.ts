@@ -3,7 +3,7 @@
 import { core, slots } from '../../bindings/instance.js';
 import { putScalar } from '../../bindings/wire.js';
 import { deliver, invoke, perform, performEach, readOut } from '../core/call.js';
-import { findHandle, freeRoot, handleOf, isLive, nodeOf } from '../core/handles.js';
+import { DISPOSE, findHandle, freeRoot, handleOf, isLive, nodeOf } from '../core/handles.js';
 import { padObject } from '../core/pad.js';
 import { print } from '../core/print.js';
 import { describe } from '../core/read.js';
@@ -16,6 +16,7 @@ import {
   readInts,
   readOptions,
   readScalar,
+  refuseOptions,
   splitOptions,
 } from '../input/arguments.js';
 import { readOperand, readTensorOperand } from '../input/entries.js';
@@ -121,11 +122,13 @@ export abstract class Shaped {
   }
 
   /** As `reshape`, but it throws where that would copy. */
-  view(shape: Ints): this {
+  view(shape: Ints, options?: never): this {
+    refuseOptions('view', options);
     return perform(this, { op: 'view', run: 'op_view', args: [readInts('view', 'shape', shape)] });
   }
 
-  viewAs(other: Shaped): this {
+  viewAs(other: Shaped, options?: never): this {
+    refuseOptions('viewAs', options);
     return perform(this, {
       op: 'viewAs',
       run: 'op_view',
@@ -133,35 +136,41 @@ export abstract class Shaped {
     });
   }
 
-  permute(dims: Ints): this {
+  permute(dims: Ints, options?: never): this {
+    refuseOptions('permute', options);
     const op = 'permute';
     return perform(this, { op, run: 'op_permute', args: [readInts(op, 'dims', dims)] });
   }
 
-  transpose(a: number, b: number): this {
+  transpose(a: number, b: number, options?: never): this {
+    refuseOptions('transpose', options);
     const op = 'transpose';
     const args = [readInt(op, 'the first dimension', a), readInt(op, 'the second dimension', b)];
     return perform(this, { op, run: 'op_transpose', args });
   }
 
   /** Drops `dim` if its size is 1, or with no `dim`, every dimension of size 1. */
-  squeeze(dim?: number): this {
+  squeeze(dim?: number, options?: never): this {
+    refuseOptions('squeeze', options);
     const op = 'squeeze';
     return perform(this, { op, run: 'op_squeeze', args: [readInt(op, 'dim', dim, NaN)] });
   }
 
-  unsqueeze(dim: number): this {
+  unsqueeze(dim: number, options?: never): this {
+    refuseOptions('unsqueeze', options);
     const op = 'unsqueeze';
     return perform(this, { op, run: 'op_unsqueeze', args: [readInt(op, 'dim', dim)] });
   }
 
   /** Repeats dimensions of size 1, and adds leading ones, with no copy. -1 keeps a size. */
-  expand(shape: Ints): this {
+  expand(shape: Ints, options?: never): this {
+    refuseOptions('expand', options);
     const op = 'expand';
     return perform(this, { op, run: 'op_expand', args: [readInts(op, 'shape', shape)] });
   }
 
-  narrow(dim: number, start: number, length: number): this {
+  narrow(dim: number, start: number, length: number, options?: never): this {
+    refuseOptions('narrow', options);
     const op = 'narrow';
     const args = [
       readInt(op, 'dim', dim),
@@ -239,7 +248,8 @@ export abstract class Shaped {
     return perform(this, { op, run: 'op_contiguous', inPlace: inPlaceOption(op, options) });
   }
 
-  clone(): this {
+  clone(options?: never): this {
+    refuseOptions('clone', options);
     return perform(this, { op: 'clone', run: 'op_clone' });
   }
 
@@ -369,8 +379,16 @@ export abstract class Shaped {
     dispose(this);
   }
 
-  [Symbol.dispose](): void {
-    dispose(this);
+  declare [Symbol.dispose]: () => void;
+
+  static {
+    Object.defineProperty(this.prototype, DISPOSE, {
+      value(this: Shaped): void {
+        dispose(this);
+      },
+      writable: true,
+      configurable: true,
+    });
   }
 
   toString(): string {

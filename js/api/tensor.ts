@@ -19,7 +19,8 @@ import { castTo, Shaped } from './shaped.js';
 import type { BorrowOptions, InPlaceOptions } from './types.js';
 
 function infoOf(op: string, tensor: Tensor): Info {
-  return describe(op, nodeOf(op, tensor));
+  const info = describe(op, nodeOf(op, tensor));
+  return info.dtype ? info : refuse(op, 'the input', 'a tensor', tensor);
 }
 
 /** What {@link Tensor.flattenUnordered} gives. */
@@ -112,11 +113,12 @@ export class Tensor<D extends DType = DType> extends Shaped {
   flattenUnordered(start?: number, end?: number): Flattened<D> {
     const op = 'flattenUnordered';
     const args = [readInt(op, 'start', start, 0), readInt(op, 'end', end, -1)];
+    infoOf(op, this);
     const flat = perform<Tensor<D>>(this, { op, run: 'op_flatten_unordered', args });
     const scratch = core().scratch_address();
     const how = heap(Uint8Array).slice(scratch, scratch + slots()[2]);
     const restore = <R extends DType>(result: Tensor<R>): Tensor<R> => {
-      if (!(result instanceof Tensor)) refuse('restore', 'the result', 'a tensor', result);
+      infoOf('restore', result);
       const more = (): void => heap(Uint8Array).set(how, scratch);
       return perform(result, { op: 'restore', run: 'op_restore', more });
     };

@@ -1,6 +1,6 @@
 // Classes of containers whose entries are typed properties.
 import { getEntry, setEntry } from '../core/edit.js';
-import { handleOf, nodeOf } from '../core/handles.js';
+import { containerOf, nodeOf } from '../core/handles.js';
 import { hasPath } from '../core/read.js';
 import { readDType, type DType } from '../dtypes.js';
 import { fail, refuse } from '../errors.js';
@@ -74,11 +74,11 @@ export function tensorclass<const S extends Schema>(schema: S): TensorClass<S> {
       // A field is absent only where select, exclude or delete has taken it out.
       get(this: TensorDict): unknown {
         return hasPath(nodeOf('get', this), [name])
-          ? getEntry('get', handleOf('get', this), [name])
+          ? getEntry('get', containerOf('get', this), [name])
           : undefined;
       },
       set(this: TensorDict, value: unknown): void {
-        setEntry('set', handleOf('set', this), [name], value);
+        setEntry('set', containerOf('set', this), [name], value);
       },
       configurable: true,
     });

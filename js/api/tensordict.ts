@@ -4,7 +4,7 @@ import { attachAdopted, build } from '../core/build.js';
 import { invoke } from '../core/call.js';
 import {
   bind,
-  handleOf,
+  containerOf,
   nodeOf,
   own,
   prototypes,
@@ -58,7 +58,7 @@ export class TensorDict extends Container {
    * called on a subclass, this makes that class.
    */
   static fromTransferable<Result extends Container = TensorDict>(value: unknown): Result {
-    return construct('fromTransferable', unpack(value, this === TensorDict ? undefined : this));
+    return unpack(value, this === TensorDict ? undefined : this);
   }
 }
 
@@ -75,7 +75,9 @@ export class LazyStackedTensorDict<Member extends Container = TensorDict> extend
 
   /** Lent, as entries are. */
   get members(): Member[] {
-    return lentChildren('members', handleOf('members', this)).map(({ object }) => object as Member);
+    return lentChildren('members', containerOf('members', this)).map(
+      ({ object }) => object as Member,
+    );
   }
 
   get stackDim(): number {
@@ -85,7 +87,8 @@ export class LazyStackedTensorDict<Member extends Container = TensorDict> extend
   /** A dense copy. The members must have the same keys and shapes. */
   toTensorDict(): Member extends TensorDict ? Member : TensorDict {
     const op = 'toTensorDict';
-    return wrapResult(invoke(nodeOf(op, this), { op, run: 'op_to_dense' }));
+    const { node, kind } = describe(op, nodeOf(op, this));
+    return wrapResult(invoke(node, { op, run: kind === Kind.lazy ? 'op_to_dense' : 'op_clone' }));
   }
 }
 

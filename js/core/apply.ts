@@ -7,6 +7,7 @@ import { readEntry, type DictDraft, type Draft } from '../input/entries.js';
 import { build } from './build.js';
 import { invoke } from './call.js';
 import {
+  containerOf,
   findHandle,
   freeRoot,
   handleOf,
@@ -49,7 +50,12 @@ function applyToEntry(
   if (result === undefined || result === null) return applying.keepsSkipped ? itself : undefined;
   const handle = findHandle(result);
   if (handle && isMadeSince(handle, serial)) applying.temporaries.push(handle);
-  return readEntry({ op: OP, rank }, result, [key]);
+  // A source is copied at once: the callback may fill the same array again.
+  const draft = readEntry({ op: OP, rank }, result, [key]);
+  if (draft.kind !== 'tensor') return draft;
+  const copy = handleOf(OP, wrapResult(build(OP, draft)));
+  applying.temporaries.push(copy);
+  return { kind: 'node', handle: copy };
 }
 
 function applyToContainer(applying: Applying, container: Handle): Draft {
@@ -95,7 +101,7 @@ export function apply<T>(receiver: T, fn: (entry: never) => unknown, options: un
   const callOnNested = readFlag(OP, 'callOnNested', given.callOnNested);
   const { batchSize: wanted } = given;
   const batchSize = wanted === undefined ? undefined : readInts(OP, 'batchSize', wanted);
-  const container = handleOf(OP, receiver);
+  const container = containerOf(OP, receiver);
   const { node, shape, kind } = describe(OP, liveNode(OP, container));
   const applying: Applying = {
     fn: readFunction(OP, fn) as Applying['fn'],

@@ -22,7 +22,12 @@ import {
 import { describe, describeEntries, findNode, hasPath } from './read.js';
 
 function refuseMissing(op: string, node: NodePtr, path: string[]): never {
-  const keys = describeEntries(op, describe(op, node), false).map(([key]) => `'${key}'`);
+  const above = path.slice(0, -1);
+  const keys = describeEntries(
+    op,
+    describe(op, node, hasPath(node, above) ? above : []),
+    false,
+  ).map(([key]) => `'${key}'`);
   const known =
     keys.length === 0 ? 'none' : keys.slice(0, 20).join(', ') + (keys.length > 20 ? ', …' : '');
   return fail(op, 'KEY', `there is no entry '${path.join('.')}'; the keys are ${known}`);
@@ -108,6 +113,7 @@ export function popEntry(op: string, container: Handle, path: string[]): object 
 
 export function renameEntry(op: string, container: Handle, from: string[], to: string[]): void {
   const node = liveNode(op, container);
+  if (to.length === 1) fieldOf(op, fieldClassOf(op, node), to[0]);
   const entry = findNode(node, from);
   const moved = entry === NO_NODE ? undefined : lend(container, entry);
   const wasm = begin();

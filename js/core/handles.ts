@@ -2,12 +2,16 @@
 //
 // A root belongs to a scope, or else to the garbage collector as a backstop. An entry belongs to
 // its tree: its handle and its parent's hold each other, so either keeps the whole tree alive.
-import { NO_NODE, type NodePtr } from '../../bindings/abi.js';
-import { valueOf } from '../../bindings/atoms.js';
+import { Kind, NO_NODE, type NodePtr } from '../../bindings/abi.js';
+import { releaseObjectsSoon, valueOf } from '../../bindings/atoms.js';
 import { core } from '../../bindings/instance.js';
 import { fail, refuse } from '../errors.js';
+import { isPlainObject } from '../input/arguments.js';
 
 export const HANDLE = Symbol('handle');
+
+/** Where an engine has no `using`, compilers look for the second. */
+export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');
 
 export interface Handle {
   readonly node: NodePtr;
@@ -54,7 +58,10 @@ function wrap(node: NodePtr): Handle {
 }
 
 export function findHandle(value: unknown): Handle | undefined {
-  return typeof value === 'object' && value !== null ? (value as Wrapper)[HANDLE] : undefined;
+  const handle =
+    typeof value === 'object' && value !== null ? (value as Wrapper)[HANDLE] : undefined;
+  // A spread copies the handle into a plain object; a proxy of the real one is no plain object.
+  return handle && (handle.object === value || !isPlainObject(value)) ? handle : undefined;
 }
 
 export function handleOf(op: string, value: unknown, what = 'the input'): Handle {
@@ -77,6 +84,13 @@ export function liveNode(op: string, handle: Handle): NodePtr {
 
 export function nodeOf(op: string, value: unknown, what?: string): NodePtr {
   return liveNode(op, handleOf(op, value, what));
+}
+
+/** A method can be called on any receiver, and the core trusts the kinds that it is given. */
+export function containerOf(op: string, value: unknown, what = 'the receiver'): Handle {
+  const handle = handleOf(op, value, what);
+  const isContainer = core().node_family(liveNode(op, handle)) >= Kind.dict;
+  return isContainer ? handle : refuse(op, what, 'a container', value);
 }
 
 // ---- Roots ----
@@ -150,6 +164,7 @@ export function freeRoot(handle: Handle, disposedBy: string): void {
   disown(handle);
   handle.disposedBy ??= disposedBy;
   handle.children = undefined;
+  releaseObjectsSoon();
 }
 
 /** Whether the node was made after `next_serial` gave `serial`. Serials go round at 2^30. */

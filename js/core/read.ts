@@ -17,7 +17,9 @@ import {
 import { checked, fail, showList } from '../errors.js';
 
 // Past this, nested arrays would exhaust the JavaScript heap, which no program can catch.
-const MAX_LIST_ELEMENTS = 2 ** 26;
+const MAX_LIST_ELEMENTS = 2 ** 25;
+// An array takes as much room as this many elements.
+const ROW_COST = 4;
 
 /** An entry, as the core describes it. `path` is empty unless it lies across a lazy stack. */
 export interface Info {
@@ -159,8 +161,10 @@ function widenHalves(bits: AnyArray, dtype: DType): Float32Array {
 /** A leaf's elements as JavaScript values, in row-major order. */
 export function readElements(op: string, info: Info): ArrayLike<unknown> {
   const { dtype, shape } = info;
-  if (numelOf(shape.slice(0, [...shape, 0].indexOf(0))) > MAX_LIST_ELEMENTS) {
-    fail(op, 'LIMIT', `the shape ${showList(shape)} is past the limit of 2^26 elements in a list`);
+  let cost = numelOf(shape);
+  for (let d = 0; d < shape.length; d++) cost += ROW_COST * numelOf(shape.slice(0, d));
+  if (cost > MAX_LIST_ELEMENTS) {
+    fail(op, 'LIMIT', `the shape ${showList(shape)} is past the limit of 2^25 elements in a list`);
   }
   const data = copyOut(op, info, ARRAY_TYPES[dtype ?? 'uint32']);
   if (dtype === 'float16' || dtype === 'bfloat16') return widenHalves(data, dtype);
@@ -174,8 +178,8 @@ export function readList(op: string, info: Info): unknown {
   let next = 0;
   const nest = (depth: number): unknown => {
     if (depth === info.shape.length) return elements[next++];
-    const row: unknown[] = [];
-    for (let i = info.shape[depth]; i > 0; i--) row.push(nest(depth + 1));
+    const row = new Array<unknown>(info.shape[depth]);
+    for (let i = 0; i < row.length; i++) row[i] = nest(depth + 1);
     return row;
   };
   return nest(0);

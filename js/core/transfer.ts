@@ -3,10 +3,11 @@ import { Kind, MAX_DEPTH, type NodePtr } from '../../bindings/abi.js';
 import { numelOf, readDType } from '../dtypes.js';
 import { fail, show, TensorDictError } from '../errors.js';
 import { isPlainObject, readInt, readInts, readNames } from '../input/arguments.js';
-import { FIELDS, type Draft, type FieldClass } from '../input/entries.js';
+import { fieldOf, type Draft, type FieldClass } from '../input/entries.js';
 import { readValues } from '../input/lists.js';
 import { readSource } from '../input/source.js';
 import { childNodes, describe, keyOf, namesOf, readElements, readRecord } from './read.js';
+import { construct } from './rebuild.js';
 
 const FORMAT = 'tensordict-wasm';
 const VERSION = 1;
@@ -87,18 +88,23 @@ function unpackNode(
     const items = Array.from(children as unknown[], (member) =>
       unpackNode(member, cls, seen, depth + 1),
     );
-    return {
-      kind: 'list',
-      items,
-      names,
-      stack: { dim, memberShape: batchSize.filter((_, d) => d !== dim) },
-    };
+    const memberShape = batchSize.filter((_, d) => d !== dim);
+    const first = (children as { batchSize: unknown }[])[0];
+    expect(
+      !first || String(first.batchSize) === String(memberShape),
+      "members of the stack's batch size",
+    );
+    return { kind: 'list', items, names, stack: { dim, memberShape } };
   }
   const drafts = new Map<string, Draft>();
   for (const pair of children as unknown[]) {
     const [key, entry] = Array.isArray(pair) ? (pair as unknown[]) : [];
     expect(typeof key === 'string' && !drafts.has(key), 'a key of its own for each entry');
-    const field = cls?.[FIELDS]?.get(key as string);
+    const field = fieldOf(OP, cls, key as string);
+    const isOfField =
+      typeof field !== 'string' ||
+      field === ((entry as { dtype?: unknown } | null)?.dtype ?? 'string');
+    expect(isOfField, `the field '${key as string}' to have its declared type`);
     drafts.set(
       key as string,
       unpackNode(entry, typeof field === 'string' ? undefined : field, seen, depth + 1),
@@ -107,7 +113,7 @@ function unpackNode(
   return { kind, entries: [...drafts], cls, batchSize, names };
 }
 
-export function unpack(value: unknown, cls: FieldClass | undefined): Draft {
+export function unpack<T>(value: unknown, cls: FieldClass | undefined): T {
   const { format, version, root } = isPlainObject(value) ? value : ({} as Record<string, unknown>);
   expect(format === FORMAT, "the 'value' that toTransferable() gave");
   expect(
@@ -117,9 +123,10 @@ export function unpack(value: unknown, cls: FieldClass | undefined): Draft {
   try {
     const draft = unpackNode(root, cls, new Set(), 0);
     expect(draft.kind === 'dict' || draft.kind === 'list', 'a container at the root');
-    return draft;
+    return construct(OP, draft);
   } catch (error) {
-    if (!(error instanceof TensorDictError)) throw error;
+    if (!(error instanceof TensorDictError) || ['OUT_OF_MEMORY', 'BORROWED'].includes(error.code))
+      throw error;
     return fail(OP, 'ARGUMENT', `the value is damaged: ${error.message.slice(OP.length + 2)}`);
   }
 }

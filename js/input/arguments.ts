@@ -26,10 +26,19 @@ export function readOptions<Name extends string>(
   if (!isPlainObject(options)) refuse(op, 'the options', 'a plain object', options);
   for (const name in options) {
     if (!names.includes(name as Name)) {
-      fail(op, 'ARGUMENT', `unknown option ${show(name)}; the options are ${names.join(', ')}`);
+      fail(
+        op,
+        'ARGUMENT',
+        `unknown option ${show(name)}; the options are ${names.join(', ') || 'none'}`,
+      );
     }
   }
   return options as Partial<Record<Name, unknown>>;
+}
+
+/** For a call that takes none, where Python's might: ignoring `{ inplace: true }` would mislead. */
+export function refuseOptions(op: string, options: unknown): void {
+  if (isPlainObject(options)) readOptions(op, options, []);
 }
 
 /** Splits arguments whose `count` positionals may each be left out before the options. */
@@ -50,7 +59,7 @@ export function readInt(op: string, what: string, value: unknown, fallback?: num
 
 export function readInts(op: string, what: string, value: unknown, most = MAX_DIMS): number[] {
   if (!isList(value)) {
-    const hint = typeof value === 'number' ? `an array, as in ${op}([${value}])` : 'an array';
+    const hint = typeof value === 'number' ? `an array, such as [${value}]` : 'an array';
     refuse(op, what, hint, value);
   }
   const { length } = value;

@@ -45,7 +45,7 @@ export interface FieldClass {
 }
 
 // One object can be reached by more paths than there is time to follow.
-const MAX_ENTRIES = 2 ** 22;
+const MAX_REPEATED_ENTRIES = 2 ** 17;
 
 export interface Reading {
   op: string;
@@ -60,7 +60,8 @@ export interface Reading {
 interface Trail {
   objects: object[];
   keys: string[];
-  count: number;
+  seen: Set<object>;
+  repeats: number;
 }
 
 /** Runs `step`. If that throws, the error gains the keys that it had gone down to. */
@@ -157,10 +158,14 @@ function readDict(reading: Reading, trail: Trail, object: object, cls?: FieldCla
   if (trail.objects.push(object) > MAX_DEPTH) {
     fail(op, 'LIMIT', `the objects nest past the limit of ${MAX_DEPTH} levels`);
   }
+  const isRepeat = trail.seen.has(object);
+  trail.seen.add(object);
   const entries: [string, Draft][] = [];
   for (const [key, value] of object instanceof Map ? [...object] : Object.entries(object)) {
     if (typeof key !== 'string') refuse(op, 'each key', 'a string', key);
-    if (++trail.count > MAX_ENTRIES) fail(op, 'LIMIT', 'the entries are past the limit of 2^22');
+    if (isRepeat && ++trail.repeats > MAX_REPEATED_ENTRIES) {
+      fail(op, 'LIMIT', 'objects given more than once add entries past the limit of 2^17');
+    }
     const field = fieldOf(op, cls, key);
     trail.keys.push(key);
     entries.push([key, readValue(reading, trail, value, field)]);
@@ -180,14 +185,14 @@ export function readEntry(
   keys: string[] = [],
   field?: Field,
 ): Draft {
-  const trail = { objects: [], keys: [...keys], count: 0 };
+  const trail = { objects: [], keys: [...keys], seen: new Set<object>(), repeats: 0 };
   return blamingKeys(trail.keys, () => readValue(reading, trail, value, field));
 }
 
 /** The top level of a dict's entries, which is never taken for a record. */
 export function readEntries(reading: Reading, entries: unknown, cls?: FieldClass): DictDraft {
   if (!isDictLike(entries)) refuse(reading.op, 'the entries', 'a plain object', entries);
-  const trail = { objects: [], keys: [], count: 0 };
+  const trail = { objects: [], keys: [], seen: new Set<object>(), repeats: 0 };
   return blamingKeys(trail.keys, () => readDict(reading, trail, entries, cls));
 }
 

@@ -100,13 +100,15 @@ function readTypedArray(op: string, array: AnyArray, own: DType, given?: DType):
   const length = intrinsic(array, 'length');
   if (length === 0 || own === 'float16') {
     try {
+      // Unlike the getters, a method throws when there is no buffer behind the view.
+      intrinsic(array, 'at').call(array, 0);
       array = new ARRAY_TYPES[own](
         intrinsic(array, 'buffer'),
         intrinsic(array, 'byteOffset'),
         length,
       );
     } catch {
-      fail(op, 'ARGUMENT', 'the buffer of the typed array is detached');
+      fail(op, 'ARGUMENT', 'the buffer of the typed array is detached, or has shrunk');
     }
   }
   const from = own === 'uint16' && isHalf(given) ? given : own;
@@ -129,8 +131,8 @@ function readList(op: string, value: unknown, given?: DType, plain?: DType): Ele
   }
   const wanted = given ?? dtypeOfArray(firstRow);
   const { data, from, natural } = readNumbers(op, value, shape, !wanted || wanted.includes('int'));
-  if (!wanted && !plain && natural === 'float32') refuseRounding(op, data as Float64Array);
   const dtype = wanted ?? (natural === 'float32' ? (plain ?? natural) : natural);
+  if (!given && dtype === 'float32') refuseRounding(op, data as Float64Array);
   // Rows of Uint16Array are bits, as a flat one is.
   if (isHalf(given) && dtypeOfArray(firstRow) === 'uint16') {
     return { data: Uint16Array.from(data as Float64Array) as AnyArray, from: given, dtype, shape };

@@ -71,12 +71,17 @@ static td_status prepare(td_node *container, td_node *draft, bool merges) {
   return TD_OK;
 }
 
+// What is kept goes by a hash of its path. A clash only frees it early.
+static td_atom extend(td_atom hash, td_atom key) {
+  return hash * 65599 + key;
+}
+
 // An adopted node whose contents were dealt out has no place of its own, but must stay usable.
 static void keep_adopted(td_node *container, td_node *entry, td_atom key) {
   if (entry->flags.adopts) td_keep(container, key, entry->origin);
   entry->flags.adopts = false;
   if (!entry->flags.is_loose) return;
-  TD_EACH_CHILD(child, entry) keep_adopted(container, child, child->key);
+  TD_EACH_CHILD(child, entry) keep_adopted(container, child, extend(key, child->key));
 }
 
 static void commit(td_node *container, td_node *draft) {
@@ -132,6 +137,9 @@ td_status td_set(td_node *container, td_path path, td_node *draft) {
 static td_status remove_at(td_node *node, td_path path, bool commits) {
   if (node->kind == TD_LAZY) {
     TD_EACH_CHILD(member, node) TD_TRY(remove_at(member, path, commits));
+    td_atom hash = 0;
+    for (int i = 0; i < path.count; i++) hash = extend(hash, path.at[i]);
+    if (commits) td_keep(node, hash, NULL);
     return TD_OK;
   }
   td_node *entry = td_child(node, path.at[0]);

@@ -83,6 +83,7 @@ void td_keep(td_node *container, td_atom key, td_node *node) {
   while (earlier && earlier->key != key) earlier = earlier->next;
   if (earlier) td_node_detach(earlier);
   td_node_free(earlier);
+  if (!node) return;
   node->key = key;
   node->parent = container;
   node->next = container->kept;

@@ -150,7 +150,7 @@ static void (*atom_visitor)(td_atom);
 
 static void visit_atoms_of(void *cell) {
   const td_node *node = cell;
-  if (node->parent && (node->parent->kind == TD_DICT || node->flags.is_kept)) {
+  if (node->parent && node->parent->kind == TD_DICT) {
     atom_visitor(node->key);
   }
   if (td_is_container(node)) {

@@ -95,7 +95,7 @@ td_status td_append_made(td_node *parent, td_atom key, td_status status, td_node
 void td_unlink(td_node *child);
 // `child` leaves its parent, and `substitute` takes its key and its place in the order.
 void td_substitute(td_node *child, td_node *substitute);
-// Keeps `node` alive as long as `container`, in place of what was kept under `key`.
+// Keeps `node` (or nothing) alive as long as `container`, in place of what was kept under `key`.
 void td_keep(td_node *container, td_atom key, td_node *node);
 
 // ---- Rules that hold across a tree ----
