@@ -22,13 +22,13 @@ td_node *make_lazy(int dim, td_node *const *members) {
   return stack;
 }
 
-uint64_t mix(uint64_t hash, uint64_t value) {
+UNGUIDED uint64_t mix(uint64_t hash, uint64_t value) {
   hash = (hash * 31 + value + 1) * UINT64_C(0x9E3779B97F4A7C15);
   hash = (hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15);
   return hash ^ hash >> 29;
 }
 
-void fill_with_noise(td_node *tensor, uint64_t seed) {
+UNGUIDED void fill_with_noise(td_node *tensor, uint64_t seed) {
   td_dtype dtype = tensor->view.dtype;
   size_t width = td_dtype_width(dtype);
   uint8_t *data = td_tensor_data(tensor);
@@ -65,13 +65,13 @@ td_node *make_constant(td_scalar value) {
 // A prime, so that bytes shifted by a multiple of the alignment differ.
 enum { MARK_PERIOD = 251 };
 
-static const uint8_t *mark_pattern(uint8_t mark) {
+UNGUIDED static const uint8_t *mark_pattern(uint8_t mark) {
   static uint8_t ramp[UINT8_MAX + MARK_PERIOD];
   for (size_t i = 0; !ramp[sizeof ramp - 1]; i++) ramp[i] = (uint8_t)i;
   return ramp + mark;
 }
 
-void fill_with_mark(td_node *bytes, uint8_t mark) {
+UNGUIDED void fill_with_mark(td_node *bytes, uint8_t mark) {
   uint8_t *data = td_tensor_data(bytes);
   for (size_t done = 0, count = bytes->shape.size[0]; done < count; done += MARK_PERIOD) {
     memcpy(data + done, mark_pattern(mark), TD_MIN(count - done, (size_t)MARK_PERIOD));
@@ -85,7 +85,7 @@ td_node *make_marked(size_t bytes, uint8_t mark) {
   return tensor;
 }
 
-bool has_mark(const td_node *bytes, size_t count, uint8_t mark) {
+UNGUIDED bool has_mark(const td_node *bytes, size_t count, uint8_t mark) {
   const uint8_t *data = td_tensor_data(bytes);
   for (size_t done = 0; done < count; done += MARK_PERIOD) {
     size_t length = TD_MIN(count - done, (size_t)MARK_PERIOD);

@@ -16,6 +16,9 @@
 td_node *make_dict(td_ints batch_size, td_node *const *entries);
 td_node *make_lazy(int dim, td_node *const *members);
 
+// Keeps a test's own hot loops from slowing and steering the fuzzer.
+#define UNGUIDED __attribute__((no_sanitize("coverage", "undefined")))
+
 // Mixes `value` into a hash.
 uint64_t mix(uint64_t hash, uint64_t value);
 

@@ -1,0 +1,133 @@
+// Every allocation can fail. For each call on each kind of container, this fails the first
+// allocation, then the second, and so on; world_perform checks that each attempt changes nothing.
+#include <stdio.h>
+#include <string.h>
+
+#include "support/build.h"
+#include "support/choose.h"
+#include "support/host.h"
+#include "support/world.h"
+
+static td_node *noise(td_ints shape, td_dtype dtype) {
+  static uint64_t seed;
+  return make_noise(shape, dtype, ++seed);
+}
+
+static td_node *tensor(void) {
+  return noise(INTS(2, 3, 2), TD_INT16);
+}
+
+static td_node *dense(void) {
+  return DICT(INTS(2, 3), tensor(), noise(INTS(2, 3), TD_FLOAT32));
+}
+
+static td_node *nested(void) {
+  return DICT(INTS(2, 3), dense(), DICT(INTS(2, 3, 2), tensor()), tensor());
+}
+
+static td_node *member(int64_t size) {
+  return DICT(INTS(size), DICT(INTS(size), noise(INTS(size), TD_INT64)),
+              noise(INTS(size, 2), TD_UINT8));
+}
+
+static td_node *lazy_on_0(void) {
+  return LAZY(0, member(3), member(3));
+}
+
+static td_node *lazy_on_1(void) {
+  return LAZY(1, member(2), member(2), member(2));
+}
+
+static td_node *holding_lazy(void) {
+  return DICT(INTS(2, 3), lazy_on_1(), tensor());
+}
+
+static td_node *strided(void) {
+  td_node *base = DICT(INTS(3, 2), noise(INTS(3, 2, 2), TD_INT8), noise(INTS(3, 2), TD_FLOAT64));
+  td_node *view;
+  CHECK_OK(td_transpose(base, 0, 1, &view));
+  td_node_free(base);
+  return view;
+}
+
+static td_node *shared(void) {
+  td_node *base = nested(), *alias;
+  CHECK_OK(td_node_alias(base, &alias));
+  world_add(base);
+  return alias;
+}
+
+// Of its leaves, only the middle ones are lent.
+static td_node *lent(void) {
+  td_node *tree = nested();
+  world_lend(td_child(tree, 'b'), 1 << 20);
+  return tree;
+}
+
+static td_node *non_tensors(void) {
+  return DICT(INTS(2, 3), tensor(), noise(INTS(2, 3), TD_OBJECT), make_constant(ATOM(7)));
+}
+
+static const struct {
+  const char *name;
+  td_node *(*make)(void);
+} kinds[] = {
+    {"a tensor", tensor},
+    {"a dense dict", dense},
+    {"a nested dict", nested},
+    {"a lazy stack on 0", lazy_on_0},
+    {"a lazy stack on 1", lazy_on_1},
+    {"a dict holding a lazy stack", holding_lazy},
+    {"strided leaves", strided},
+    {"shared leaves", shared},
+    {"lent leaves", lent},
+    {"non-tensors", non_tensors},
+};
+
+static bool is_always_refused(const action *a, td_node *(*make)(void)) {
+  bool is_lazy = make == lazy_on_0 || make == lazy_on_1;
+  if (strcmp(a->name, "borrow") == 0) return is_lazy || make == holding_lazy || make == strided;
+  return (a->needs_container && make == tensor) ||
+         (strcmp(a->name, "set batch size") == 0 && is_lazy);
+}
+
+// Arguments are chosen at random, so it goes on until enough of them have been valid.
+static unsigned sweep(const action *a, bool in_place, size_t kind) {
+  enum { SUCCESSES = 3, SEEDS = 60, CHOICES = 200 };
+  static char context[200];
+  check_context = context;
+  unsigned successes = 0, failures = 0;
+  for (unsigned seed = 0; seed < SEEDS && successes < SUCCESSES; seed++) {
+    snprintf(context, sizeof context, "%s%s of %s, seed %u", a->name, in_place ? " in place" : "",
+             kinds[kind].name, seed);
+    host_start();
+    CHECK_OK(td_memory_cap(4 << 20));
+    choose_from_seed(seed, CHOICES);
+    td_node *tree = kinds[kind].make();
+    world_add(tree);
+    outcome o = world_perform(a, tree, in_place, EVERY_FAULT);
+    successes += o.has_succeeded;
+    failures += o.injected_failures;
+    world_end();
+  }
+  CHECK(successes > 0 || is_always_refused(a, kinds[kind].make));
+  return failures;
+}
+
+int main(void) {
+  const action *lists[] = {shape_actions, tree_actions};
+  unsigned total = 0;
+  for (size_t list = 0; list < COUNT(lists); list++) {
+    for (const action *a = lists[list]; a->name; a++) {
+      unsigned failures = 0;
+      for (size_t kind = 0; kind < COUNT(kinds); kind++) {
+        failures += sweep(a, false, kind);
+        if (a->works_in_place) failures += sweep(a, true, kind);
+      }
+      printf("ok %s: %u failures injected\n", a->name, failures);
+      total += failures;
+    }
+  }
+  // Only a few edits allocate nothing.
+  CHECK(total > 10000);
+}
