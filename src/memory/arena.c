@@ -20,7 +20,7 @@ td_block *td_arena_init(const td_host *host, size_t home_bytes) {
       .max_bytes = TD_MAX_LINEAR_BYTES,
   };
   uintptr_t home_end = td_heap_end_of(&td_heap.home);
-  if (home_end > td_heap.end) td_heap_grow(home_end - td_heap.end);
+  if (home_end > td_heap.end) td_heap_grow(home_end - td_heap.end, 0);
   td_heap.free_bytes = td_heap.end - home_end;
   TD_UNPOISON(start, home_bytes);
   TD_POISON(home_end, td_heap.free_bytes);
@@ -67,7 +67,7 @@ static void relieve_churn(size_t span) {
   bool is_tight = td_heap_slack() >= TD_PAGE_BYTES && td_heap.free_bytes - span < td_heap_slack();
   if (!is_tight || ++td_heap.tight_compactions < PATIENCE) return;
   td_heap.tight_compactions = 0;
-  td_heap_grow(1); // a refusal only leaves things slower
+  td_heap_grow(1, td_heap_slack()); // a refusal only leaves things slower
 }
 
 static td_block *highest_pinned(size_t *free_below) {
@@ -81,7 +81,10 @@ static td_block *highest_pinned(size_t *free_below) {
 }
 
 static td_status grow_until_free(size_t free_bytes, uint64_t bytes) {
-  return free_bytes >= bytes ? TD_OK : td_heap_grow(bytes - free_bytes);
+  if (free_bytes >= bytes) return TD_OK;
+  // Each growth can cost the host a garbage collection, so small requests get longer steps.
+  size_t long_step = 4 * td_heap_slack();
+  return td_heap_grow(bytes - free_bytes, bytes < long_step ? long_step : td_heap_slack());
 }
 
 static td_status grow_above_pins(uint64_t bytes) {

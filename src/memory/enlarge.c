@@ -122,7 +122,7 @@ static td_status enlarge_growers(void) {
   size_t top_gap = td_heap_gap(td_heap.last);
   if (left.has_shoved && left.wanted_bytes > top_gap &&
       SHOVE_RATIO * left.wanted_bytes < td_heap.host.linear_bytes) {
-    td_heap_grow(left.wanted_bytes - top_gap);
+    td_heap_grow(left.wanted_bytes - top_gap, td_heap_slack());
   }
   if (!td_arena_has_loans()) TD_TRY(td_arena_secure(left.added_bytes));
   left = grant_cheaply(left.wanted_bytes <= td_heap.free_bytes);

@@ -101,7 +101,7 @@ static uint64_t pages_for(uint64_t bytes) {
   return (bytes + TD_PAGE_BYTES - 1) / TD_PAGE_BYTES;
 }
 
-td_status td_heap_grow(uint64_t bytes) {
+td_status td_heap_grow(uint64_t bytes, size_t slack) {
   uint64_t linear = td_heap.host.linear_bytes;
   uint64_t allowed = (td_heap.max_bytes - linear) / TD_PAGE_BYTES;
   if (pages_for(bytes) > allowed) {
@@ -116,7 +116,7 @@ td_status td_heap_grow(uint64_t bytes) {
                    "pass { reserve } to borrow",
                    bytes);
   }
-  size_t pages = (size_t)TD_MIN(pages_for(bytes + td_heap_slack()), allowed);
+  size_t pages = (size_t)TD_MIN(pages_for(bytes + slack), allowed);
   if (!td_heap.host.grow(pages)) {
     return TD_FAIL(TD_OUT_OF_MEMORY, "out of memory: the system refused %l more bytes", bytes);
   }

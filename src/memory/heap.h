@@ -51,7 +51,8 @@ void td_heap_slide(td_block *block, uintptr_t address);
 static inline size_t td_heap_slack(void) {
   return td_heap.host.linear_bytes / 256;
 }
-td_status td_heap_grow(uint64_t bytes);
+// Adds `bytes`, and `slack` too as far as the cap allows.
+td_status td_heap_grow(uint64_t bytes, size_t slack);
 // Finds or makes a gap of `span`, and gives the block before it.
 td_status td_heap_make_gap(size_t span, td_block **after);
 

@@ -9,7 +9,7 @@ typedef struct {
 } pass;
 
 // A whole batch's non-tensor has no storage, so all it can take is another single value.
-static td_status assign_constant(td_node *to, const td_node *from, const pass *p) {
+static td_status assign_constant(td_node *to, const td_node *from, bool is_partial, const pass *p) {
   td_element element;
   td_view values = td_view_of(from, TD_OBJECT, &element), first = values;
   if (td_shape_numel(&values.shape) == 0 && from->kind == TD_LEAF) return TD_OK;
@@ -18,7 +18,7 @@ static td_status assign_constant(td_node *to, const td_node *from, const pass *p
   bool is_single = from->kind == TD_CONSTANT || td_kernel_equal(&values, &first);
   td_node *entry = to;
   for (int i = 0; i < p->views; i++) entry = entry->origin;
-  bool is_whole = !p->picks && td_shape_numel(&to->shape) == td_shape_numel(&entry->shape);
+  bool is_whole = !is_partial && td_shape_numel(&to->shape) == td_shape_numel(&entry->shape);
   if (!is_single || (!is_whole && value.natural != to->value.natural)) {
     return TD_FAIL(TD_SHAPE, "the entry is one value for the whole batch; use set to replace it");
   }
@@ -42,7 +42,7 @@ static td_status refuse_overlap(void) {
 }
 
 static td_status assign_leaf(td_node *to, const td_node *from, const td_view *mask, const pass *p) {
-  if (to->kind == TD_CONSTANT) return assign_constant(to, from, p);
+  if (to->kind == TD_CONSTANT) return assign_constant(to, from, mask || p->picks, p);
   if (!p->writes) return td_view_overlaps(&to->view) ? refuse_overlap() : TD_OK;
   td_element element;
   td_view values = td_view_of(from, to->view.dtype, &element);

@@ -72,6 +72,8 @@ static td_status fill_table(const td_node *index, uint64_t limit, bool wraps, ui
     td_view raw = td_view_over(&buffer, values, &chunk, index->view.dtype);
     td_view reals = td_view_over(&buffer, values, &chunk, TD_FLOAT64);
     td_read(index, (td_path){0}, done, chunk.size[0], values);
+    if (td_kernel_copy_indices(table + done, values, index->view.dtype, chunk.size[0], limit))
+      continue;
     td_kernel_cast(&reals, &raw);
     for (size_t i = 0; i < chunk.size[0]; i++) {
       double value = values[i] < 0 ? values[i] + back : values[i];
