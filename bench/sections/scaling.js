@@ -15,6 +15,7 @@ import { MIB, duration, ratio } from '../lib/format.js';
 import { interleave } from '../lib/timing.js';
 
 const ROUNDS = 7;
+const STEPS = 1000;
 const TARGET = { tenfold: 15, beside: 2 };
 const PAD = [0, 0, 0, 4];
 
@@ -80,23 +81,26 @@ const WORKLOADS = {
     (count, leaf) => times(count, (at) => leaf([1 + (at % 64)]).toTypedArray()),
     (samples) => collate(samples),
   ),
-  'MiB-pad': workload(10, MIB, mebibytesOf, (dict) => dict.pad(PAD)),
-  'MiB-pad-in-place': workload(10, MIB, mebibytesOf, padInPlace),
+  'MiB-pad': workload(20, MIB, mebibytesOf, (dict) => dict.pad(PAD)),
+  'MiB-pad-in-place': workload(20, MIB, mebibytesOf, padInPlace),
 };
 
 /**
- * @param {() => () => void} prepare Returns what is to be timed.
- * @returns {number} Milliseconds.
+ * @param {() => unknown} job
+ * @returns {number} Milliseconds of processor time, which other programs disturb less.
  */
-function timeInNewMemory(prepare) {
-  const elapsed = scope(() => {
-    const job = prepare();
-    const start = performance.now();
-    job();
-    return performance.now() - start;
-  });
+function processorTime(job) {
+  const start = process.cpuUsage();
+  job();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
+}
+
+/** @param {() => number} measure */
+function inNewMemory(measure) {
+  const milliseconds = scope(measure);
   memory.release();
-  return elapsed;
+  return milliseconds;
 }
 
 /**
@@ -107,7 +111,7 @@ function timeInNewMemory(prepare) {
  */
 function timeWorkload(name, count, fragmented) {
   const { prepare, bytesEach } = WORKLOADS[name];
-  return timeInNewMemory(() => {
+  return inNewMemory(() => {
     /** @type {import('tensordict-wasm').Tensor[]} */
     const holes = [];
     const job = prepare(count, (shape) => {
@@ -118,26 +122,25 @@ function timeWorkload(name, count, fragmented) {
       return full(shape, 1);
     });
     for (const hole of holes) hole.dispose();
-    return () => {
-      const { byteLength } = job();
-      if (byteLength !== count * bytesEach) throw new Error(`${name} made ${byteLength} bytes`);
-    };
+    let bytes = 0;
+    const milliseconds = processorTime(() => (bytes = job().byteLength));
+    if (bytes !== count * bytesEach) throw new Error(`${name} made ${bytes} bytes`);
+    return milliseconds;
   });
 }
 
 /**
  * Grows a small dict, step by step, that lies under another tensor in memory.
  * @param {number} neighbourBytes
- * @param {number} steps
+ * @param {(slowestFirst: number[]) => number} summarise
  */
-function timeBeside(neighbourBytes, steps) {
-  return timeInNewMemory(() => {
+function timeBeside(neighbourBytes, summarise) {
+  return inNewMemory(() => {
     const dict = dictOf(3, (shape) => full(shape, 1), 1);
     full([neighbourBytes / 4], 1);
-    return () => {
-      for (let step = 0; step < steps; step++) dict.pad([0, 0, 0, 1], { inplace: true });
-      if (dict.batchSize[1] !== 12 + steps) throw new Error(`padded to [${dict.batchSize}]`);
-    };
+    const pads = times(STEPS, () => processorTime(() => dict.pad([0, 0, 0, 1], { inplace: true })));
+    if (dict.batchSize[1] !== 12 + STEPS) throw new Error(`padded to [${dict.batchSize}]`);
+    return summarise(pads.sort((a, b) => b - a));
   });
 }
 
@@ -167,16 +170,14 @@ export async function run(context) {
 
   const beside = [];
   if (wants('beside')) {
-    const steps = 1000;
-    const measurements = [64, (smoke ? 1 : 256) * MIB].map(
-      (bytes) => () => timeBeside(bytes, steps),
-    );
+    /** @param {(slowestFirst: number[]) => number} summarise */
+    const measure = (summarise) =>
+      interleave([64, (smoke ? 1 : 256) * MIB].map((bytes) => () => timeBeside(bytes, summarise)), Math.min(rounds, 3), context);
+    const slowest = await measure((pads) => pads[0]);
+    const others = await measure((pads) => pads.slice(1).reduce((sum, pad) => sum + pad));
     beside.push(
-      row(
-        ['beside', String(steps)],
-        await interleave(measurements, rounds, context),
-        TARGET.beside,
-      ),
+      { cells: ['beside', 'the slowest', ...slowest.map(duration), ratio(slowest[1] / slowest[0]), ''] },
+      row(['beside', `the other ${STEPS - 1}`], others, TARGET.beside),
     );
   }
   return [

@@ -29,18 +29,19 @@ async function bundleSize() {
 }
 
 /**
+ * @param {string} loader
  * @param {import('../lib/report.js').Context} context
  * @returns {Promise<import('../lib/report.js').Row>}
  */
-async function firstResult(context) {
+async function firstResult(loader, context) {
   const module = new URL('../cases/first-result.js', import.meta.url);
   const measurements = ['ours', 'tfjs'].map(
-    (name) => async () => Number(await inFreshProcess(module, name)),
+    (library) => async () => Number(await inFreshProcess(module, 'timeToResult', { library, loader })),
   );
   const [ours, tfjs] = await interleave(measurements, context.smoke ? 1 : 9, context);
-  const what = `ours ${duration(ours)}, over TF.js's ${duration(tfjs)}`;
+  const what = `to a first result: ${duration(ours)}, over TF.js's ${duration(tfjs)}`;
   return {
-    cells: ['first-result', what, ratio(ours / tfjs), `< ${TARGET.shareOfTfjs}×`],
+    cells: [loader, what, ratio(ours / tfjs), `< ${TARGET.shareOfTfjs}×`],
     met: ours / tfjs < TARGET.shareOfTfjs,
   };
 }
@@ -49,6 +50,8 @@ async function firstResult(context) {
 export async function run(context) {
   const rows = [];
   if (context.wants('size')) rows.push(await bundleSize());
-  if (context.wants('first-result')) rows.push(await firstResult(context));
+  for (const loader of ['import', 'require'].filter(context.wants)) {
+    rows.push(await firstResult(loader, context));
+  }
   return [{ columns: ['case', 'what', 'measured', 'target'], rows }];
 }
