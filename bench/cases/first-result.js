@@ -9,12 +9,16 @@ const LOADERS = { import: (name) => import(name), require: createRequire(import.
 /** @type {Record<string, (load: Load) => Promise<ArrayLike<unknown>>>} */
 const LIBRARIES = {
   async ours(load) {
-    const { tensor } = /** @type {typeof import('tensordict-wasm')} */ (await load('tensordict-wasm'));
+    const { tensor } = /** @type {typeof import('tensordict-wasm')} */ (
+      await load('tensordict-wasm')
+    );
     return tensor(Float32Array.of(1, 2)).pad([0, 1]).toTypedArray();
   },
   // The least of TF.js that can pad.
   async tfjs(load) {
-    const tf = /** @type {typeof import('@tensorflow/tfjs-core')} */ (await load('@tensorflow/tfjs-core'));
+    const tf = /** @type {typeof import('@tensorflow/tfjs-core')} */ (
+      await load('@tensorflow/tfjs-core')
+    );
     await load('@tensorflow/tfjs-backend-wasm');
     await tf.setBackend('wasm');
     return tf.pad(tf.tensor(Float32Array.of(1, 2)), [[0, 1]]).dataSync();

@@ -52,6 +52,7 @@ async function runRace(race, context) {
  */
 export async function runRaces(races, context) {
   await startPeers();
+  /** @type {(Race & { times: Record<string, number> })[]} */
   const results = [];
   for (const race of races.filter(({ name }) => context.wants(name))) {
     const times = await runRace(race, context);

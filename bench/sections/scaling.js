@@ -172,11 +172,23 @@ export async function run(context) {
   if (wants('beside')) {
     /** @param {(slowestFirst: number[]) => number} summarise */
     const measure = (summarise) =>
-      interleave([64, (smoke ? 1 : 256) * MIB].map((bytes) => () => timeBeside(bytes, summarise)), Math.min(rounds, 3), context);
+      interleave(
+        [64, (smoke ? 1 : 256) * MIB].map((bytes) => () => timeBeside(bytes, summarise)),
+        Math.min(rounds, 3),
+        context,
+      );
     const slowest = await measure((pads) => pads[0]);
     const others = await measure((pads) => pads.slice(1).reduce((sum, pad) => sum + pad));
     beside.push(
-      { cells: ['beside', 'the slowest', ...slowest.map(duration), ratio(slowest[1] / slowest[0]), ''] },
+      {
+        cells: [
+          'beside',
+          'the slowest',
+          ...slowest.map(duration),
+          ratio(slowest[1] / slowest[0]),
+          '',
+        ],
+      },
       row(['beside', `the other ${STEPS - 1}`], others, TARGET.beside),
     );
   }

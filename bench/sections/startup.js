@@ -36,7 +36,8 @@ async function bundleSize() {
 async function firstResult(loader, context) {
   const module = new URL('../cases/first-result.js', import.meta.url);
   const measurements = ['ours', 'tfjs'].map(
-    (library) => async () => Number(await inFreshProcess(module, 'timeToResult', { library, loader })),
+    (library) => async () =>
+      Number(await inFreshProcess(module, 'timeToResult', { library, loader })),
   );
   const [ours, tfjs] = await interleave(measurements, context.smoke ? 1 : 9, context);
   const what = `to a first result: ${duration(ours)}, over TF.js's ${duration(tfjs)}`;
