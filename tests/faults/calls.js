@@ -1,0 +1,270 @@
+// A valid call of every public function, method and property, for the fault suites to spoil.
+// Each argument is a Slot, whose kind says which other values it could rightly take.
+import * as library from 'tensordict-wasm';
+import { snapshot } from '../support/index.js';
+
+const { lazyStack, nonTensorStack, tensor, TensorDict } = library;
+
+export class Slot {
+  constructor(kind, value) {
+    Object.assign(this, { kind, value });
+  }
+}
+
+const slot = (kind) => (value) => new Slot(kind, value);
+const [int, anyInt, real, scalar, fill] = ['int', 'anyInt', 'real', 'scalar', 'fill'].map(slot);
+const [flag, word, key, source, entry] = ['flag', 'word', 'key', 'source', 'entry'].map(slot);
+const [entries, list, options, callback] = ['entries', 'list', 'options', 'callback'].map(slot);
+const [object, index, element, anything] = ['object', 'index', 'element', 'anything'].map(slot);
+const values = slot('values');
+const ints = (...numbers) => list(numbers.map(int));
+const inPlace = (more) => options({ ...more, inplace: flag(true), safe: flag(true) });
+const dtype = () => options({ dtype: word('int32') });
+const padding = () => ({ value: fill(0), mode: word('constant') });
+
+const square = () => [
+  [1, 2],
+  [3, 4],
+];
+const batchOf = (leaves) => new TensorDict(leaves, { batchSize: [2, 2] });
+
+/** Each has the leading shape [2, 2]. */
+const RECEIVERS = {
+  tensor: () => tensor(square()),
+  dict: () => batchOf({ a: square(), n: { b: tensor(square(), { dtype: 'int64' }), tag: 'v' } }),
+  lazy: () => lazyStack(RECEIVERS.dict().unbind(1), 1),
+  nonTensor: () => nonTensorStack(['a', 'b']),
+};
+
+// In these tables, a row gives the arguments. `like` makes another object like the receiver.
+const none = () => [];
+
+const SHAPED = {
+  ndim: none,
+  byteLength: none,
+  toString: none,
+  toList: none,
+  toObject: none,
+  dispose: none,
+  [Symbol.dispose]: none,
+  [Symbol.iterator]: none,
+  [Symbol.for('nodejs.util.inspect.custom')]: none,
+  sharesStorage: (like) => [object(like())],
+  equals: (like) => [object(like())],
+  pad: () => [ints(1, 1), inPlace(padding())],
+  view: () => [ints(2, 2)],
+  viewAs: (like) => [object(like())],
+  permute: () => [ints(1, 0)],
+  transpose: () => [int(0), int(1)],
+  squeeze: () => [int(0)],
+  unsqueeze: () => [int(0)],
+  expand: () => [list([anyInt(3), int(2), int(2)])],
+  narrow: () => [int(0), int(1), int(1)],
+  index: () => [index('::2'), index([element(1), 0])],
+  unbind: () => [int(0)],
+  split: () => [index(1), int(0)],
+  chunk: () => [anyInt(2), int(0)],
+  reshape: () => [ints(4), inPlace()],
+  reshapeAs: (like) => [object(like()), inPlace()],
+  flatten: () => [int(0), int(1), inPlace()],
+  unflatten: () => [int(1), ints(2, 1), inPlace()],
+  contiguous: () => [inPlace()],
+  clone: none,
+  repeat: () => [ints(2, 2), inPlace()],
+  repeatInterleave: () => [source([element(1), 2]), inPlace({ dim: int(1), outputSize: int(3) })],
+  roll: () => [list([anyInt(1)]), ints(1), inPlace()],
+  gather: () => [int(1), source([[element(1)]]), inPlace({ out: object(undefined) })],
+  indexSelect: () => [int(1), source([element(1), 1, 0]), inPlace()],
+  where: (like) => [source([true, false]), entry(like().zero_()), inPlace({ pad: scalar(0) })],
+  to: () => [word('float64'), inPlace()],
+  fill_: () => [scalar(7)],
+  zero_: none,
+  copy_: (like) => [entry(like().zero_())],
+  maskedFill_: () => [source([true, false]), scalar(7)],
+  setAt_: () => [index([index([element(1)]), ':']), entry(7)],
+};
+
+const TENSOR = {
+  shape: none,
+  strides: none,
+  dtype: none,
+  numel: none,
+  isContiguous: none,
+  toTypedArray: none,
+  flattenUnordered: () => [int(0), int(1)],
+};
+
+const BORROW = { borrow: () => [callback(() => 1), options({ reserve: int(0) })] };
+const listing = () => [options({ nested: flag(true), leavesOnly: flag(false) })];
+
+const CONTAINER = {
+  batchSize: none,
+  names: none,
+  isLocked: none,
+  lock: none,
+  unlock: none,
+  toTransferable: none,
+  'batchSize=': () => [ints(2, 2)],
+  'names=': () => [list([key('r'), null])],
+  get: () => [key([key('n'), 'b'])],
+  has: () => [key('a')],
+  set: () => [key(['new', 'c']), entry({ d: entry(square()), e: tensor(square()) })],
+  update: () => [entries({ a: entry(square()), n: { c: square() } })],
+  delete: () => [key('a')],
+  pop: () => [key('n')],
+  rename: () => [key('a'), key(['m', 'a'])],
+  keys: listing,
+  entries: listing,
+  select: () => [key('a'), key(['n', 'b'])],
+  exclude: () => [key('a')],
+  flattenKeys: () => [key('.')],
+  unflattenKeys: () => [key('.')],
+  apply: () => [
+    callback(() => Int8Array.of(1, 2)),
+    inPlace({ batchSize: ints(2), callOnNested: flag(false) }),
+  ],
+  set_: () => [
+    key('a'),
+    entry([
+      [5, 6],
+      [7, 8],
+    ]),
+  ],
+  update_: () => [
+    entries({
+      a: entry([
+        [5, 6],
+        [7, 8],
+      ]),
+    }),
+  ],
+};
+
+const pair = () => list([entry(RECEIVERS.dict()), RECEIVERS.dict()]);
+const sequencing = () => ({ paddingValue: fill(7), paddingSide: word('left') });
+
+const FUNCTIONS = {
+  tensor: () => [source([scalar(1), 2]), options({ shape: ints(2, 1), dtype: word('int32') })],
+  zeros: () => [ints(2), dtype()],
+  ones: () => [ints(2), dtype()],
+  full: () => [ints(2), scalar(7), dtype()],
+  arange: () => [real(0), real(4), real(1), dtype()],
+  TensorDict: () => [
+    entries({
+      a: entry({ data: source(Int8Array.of(1, 2)), shape: [int(2)] }),
+      n: { text: ['x', 'y'], b: tensor([1, 2]) },
+    }),
+    options({ batchSize: ints(2), names: list([key('r')]) }),
+  ],
+  'TensorDict.fromTransferable': () => [word(RECEIVERS.lazy().toTransferable().value)],
+  lazyStack: () => [pair(), int(0)],
+  tensorclass: () => [entries({ field: word('int8') })],
+  nonTensor: () => [anything(1)],
+  nonTensorStack: () => [values([anything(1)])],
+  pad: () => [object(RECEIVERS.dict()), ints(1, 1), options({ value: { a: fill(7) } })],
+  'F.pad': () => [object(RECEIVERS.tensor()), ints(1, 1), options(padding())],
+  repeatInterleave: () => [object(RECEIVERS.dict()), source(2), options({ dim: int(0) })],
+  stack: () => [pair(), int(0), options({ out: object(undefined) })],
+  cat: () => [pair(), int(0), options({ out: object(RECEIVERS.dict().repeat([2, 1]).zero_()) })],
+  padSequence: () => [
+    list([entry({ a: [1] }), { a: [2, 3] }]),
+    options({ ...sequencing(), padDim: int(0), returnMask: key('m'), out: object(undefined) }),
+  ],
+  'rnn.padSequence': () => [
+    list([entry([1]), tensor([2, 3])]),
+    options({ ...sequencing(), batchFirst: flag(true) }),
+  ],
+  scope: () => [callback(() => 1)],
+  'memory.configure': () => [options({ maxBytes: anyInt(undefined) })],
+  'memory.reserve': () => [int(16)],
+};
+
+/** The members that no row can stand for, and where each is tested. */
+export const TESTED_ELSEWHERE = {
+  'tests/batching': ['collate', 'uncollate', 'planBatches', 'createBatcher'],
+  'tests/api': [
+    ...['init', 'openScope', 'item', 'TensorDictError'],
+    ...['stats', 'resetPeak', 'blocks', 'release'].map((name) => `memory.${name}`),
+  ],
+  'bad-input.test.js': ['Tensor', 'NonTensor', 'LazyStackedTensorDict'],
+};
+
+function callMember(receiver, name, args) {
+  if (name === Symbol.iterator) return library.scope(() => [...receiver]);
+  if (`${String(name)}`.endsWith('=')) return void (receiver[name.slice(0, -1)] = args[0]);
+  const member = receiver[name];
+  return typeof member === 'function' ? member.apply(receiver, args) : member;
+}
+
+function callFunction(name, args) {
+  if (name === 'TensorDict') return new TensorDict(...args);
+  const [first, second] = name.split('.');
+  return second ? library[first][second](...args) : library[first](...args);
+}
+
+function methodCalls(table, kinds) {
+  return Reflect.ownKeys(table).flatMap((name) =>
+    kinds.map((kind) => ({
+      name,
+      label: `${kind}.${String(name)}`,
+      receiver: RECEIVERS[kind],
+      args: () => table[name](RECEIVERS[kind]),
+      run: (receiver, args) => callMember(receiver, name, args),
+    })),
+  );
+}
+
+/** `run(receiver(), fillSlots(args()))` succeeds for each. Call them inside a scope. */
+export const CALLS = [
+  ...methodCalls(SHAPED, ['tensor', 'dict', 'lazy']),
+  ...methodCalls(TENSOR, ['tensor']),
+  ...methodCalls(BORROW, ['tensor', 'dict']),
+  ...methodCalls(CONTAINER, ['dict', 'lazy']),
+  ...methodCalls({ members: none, stackDim: none, toTensorDict: none }, ['lazy']),
+  ...methodCalls({ shape: none, toList: none }, ['nonTensor']),
+  ...Object.entries(FUNCTIONS).map(([name, args]) => ({
+    name,
+    label: name,
+    receiver: () => undefined,
+    args,
+    run: (_, given) => callFunction(name, given),
+  })),
+];
+
+export function isOurs(value) {
+  const { Tensor, NonTensor, LazyStackedTensorDict } = library;
+  return [Tensor, NonTensor, TensorDict, LazyStackedTensorDict].some((cls) => value instanceof cls);
+}
+
+/** A copy of arrays and plain objects with each value mapped; anything else as it is. */
+function mapInside(value, map) {
+  if (Array.isArray(value)) return value.map((each) => map(each));
+  if (value?.constructor !== Object) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, map(each, name)]));
+}
+
+/** The arguments as plain values. `choose` may give another value for a slot than `valid`. */
+export function fillSlots(template, choose = (_, valid) => valid, name) {
+  if (template instanceof Slot) return choose(template, fillSlots(template.value, choose), name);
+  return mapInside(template, (each, inner) => fillSlots(each, choose, inner));
+}
+
+/** All that can be seen of a result, or of a receiver and its arguments. */
+export function observe(value) {
+  if (typeof value === 'function') return 'a function';
+  if (!isOurs(value)) return mapInside(value, observe);
+  try {
+    return snapshot(value);
+  } catch (error) {
+    if (error.code !== 'DISPOSED') throw error;
+    return 'disposed';
+  }
+}
+
+/** The result of a call and its receiver afterwards, with nothing going wrong. */
+export function outcomeOf(call, choose) {
+  return library.scope(() => {
+    const receiver = call.receiver();
+    return observe([call.run(receiver, fillSlots(call.args(), choose)), receiver]);
+  });
+}

@@ -1,0 +1,98 @@
+// A plain JavaScript model of trees, storage, owners and locks.
+//
+// Every node has one batch dimension. All the elements of a tensor's row are equal, so a storage is
+// one number for each row, and a tensor is the list of the rows that it sees.
+
+export function leafOf(values, width) {
+  return { size: values.length, storage: { values, width }, rows: values.map((_, at) => at) };
+}
+
+export function dictOf(size, entries = []) {
+  const node = { size, entries: new Map(), isLocked: false };
+  for (const [key, child] of entries) link(node, key, child);
+  return node;
+}
+
+export function link(parent, key, child) {
+  parent.entries.set(key, Object.assign(child, { parent, key, owner: undefined }));
+}
+
+export function unlink(node) {
+  if (node.parent?.entries.get(node.key) === node) node.parent.entries.delete(node.key);
+  node.parent = undefined;
+}
+
+export const valuesOf = ({ storage, rows }) => rows.map((row) => storage.values[row]);
+export const nodesUnder = (node) => [
+  node,
+  ...[...(node.entries?.values() ?? [])].flatMap(nodesUnder),
+];
+export const leavesUnder = (node) => nodesUnder(node).filter((each) => !each.entries);
+export const lineOf = (node) => (node ? [node, ...lineOf(node.parent)] : []);
+export const isContiguous = ({ rows }) => rows.every((row, at) => row === rows[0] + at);
+
+function mapTree(node, size, mapLeaf) {
+  if (!node.entries) return mapLeaf(node);
+  return dictOf(
+    size,
+    [...node.entries].map(([key, child]) => [key, mapTree(child, size, mapLeaf)]),
+  );
+}
+
+/** A tree that sees the rows `picks` of the same storage. */
+export function viewOf(node, picks = Array.from({ length: node.size }, (_, at) => at)) {
+  const size = picks.length;
+  return mapTree(node, size, ({ storage, rows }) => ({
+    size,
+    storage,
+    rows: picks.map((at) => rows[at]),
+  }));
+}
+
+/** A tree of the rows `picks` on new storage. A pick outside the rows gives `fill`. */
+export function copyOf(node, picks, fill) {
+  return mapTree(node, picks.length, (leaf) => {
+    const values = valuesOf(leaf);
+    return leafOf(
+      picks.map((at) => values[at] ?? fill),
+      leaf.storage.width,
+    );
+  });
+}
+
+/** What an in-place op does: each node takes on the contents of its like in `result`. */
+export function takeOn(node, result) {
+  const contents = nodesUnder(result);
+  nodesUnder(node).forEach((each, at) => {
+    const { size, storage, rows } = contents[at];
+    Object.assign(each, { size, storage, rows });
+  });
+}
+
+export function free(node) {
+  for (const each of nodesUnder(node)) each.isDisposed = true;
+}
+
+export function elementsOf(leaf) {
+  const { width } = leaf.storage;
+  const data = new Int32Array(leaf.size * width);
+  valuesOf(leaf).forEach((value, row) => data.fill(value, row * width, (row + 1) * width));
+  return data;
+}
+
+/** What `toObject()` should give. */
+export function plainOf(node) {
+  if (node.entries)
+    return Object.fromEntries([...node.entries].map(([key, child]) => [key, plainOf(child)]));
+  return { data: elementsOf(node), shape: [node.size, node.storage.width], dtype: 'int32' };
+}
+
+/** What `memory.stats()` should count for these roots. */
+export function totalsOf(roots) {
+  const storages = new Set(roots.flatMap(leavesUnder).map(({ storage }) => storage));
+  const liveBytes = [...storages].reduce(
+    (sum, { values, width }) => sum + 4 * values.length * width,
+    0,
+  );
+  return { liveNodes: roots.flatMap(nodesUnder).length, liveBytes };
+}
