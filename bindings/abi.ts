@@ -1,4 +1,5 @@
 // The module's exports, as bindings/exports_*.c declare them. A test holds the two together.
+import type { BatchExports } from './abi-batch.js';
 
 /** A node's address, or 0 for none. It can be negative: addresses are signed 32-bit here. */
 export type NodePtr = number & { readonly brand: 'node' };
@@ -48,7 +49,7 @@ export type OpName =
 
 type Op = (node: NodePtr, inPlace: Flag, a: NodePtr, b: NodePtr) => NodePtr;
 
-export interface Exports extends Record<OpName, Op> {
+export interface Exports extends Record<OpName, Op>, BatchExports {
   memory: WebAssembly.Memory;
   start(firstSerial: number): void;
   next_serial(): number;

@@ -46,3 +46,4 @@ export type {
 export { TensorDictError } from './errors.js';
 export type { ErrorCode } from './errors.js';
 export type { ArraySource, RecordSource, Source } from './input/source.js';
+export * from './batching/index.js';

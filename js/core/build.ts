@@ -9,7 +9,7 @@ import { blamingKeys, type DictDraft, type Draft, type ListDraft } from '../inpu
 import { intrinsic, type Elements } from '../input/source.js';
 import { attach, isAdoptable, isLive, liveNode, type Handle } from './handles.js';
 
-function newLeaf(op: string, shape: number[], dtype: number): NodePtr {
+export function newLeaf(op: string, shape: number[], dtype: number): NodePtr {
   const wasm = begin();
   putInts(shape);
   return checked(op, wasm.tensor_new(dtype));

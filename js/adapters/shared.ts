@@ -1,0 +1,58 @@
+// What the adapters have in common. Like them, it uses only the package's public API.
+import { scope, Tensor, tensor, TensorDictError } from '../index.js';
+import type { Container, DType, ErrorCode, Ints, TensorRecord } from '../index.js';
+
+export interface FromOptions {
+  /** The default is none. */
+  batchSize?: Ints;
+}
+
+/** A dict's keys and nesting, with a runtime's tensors and any non-tensors as plain values. */
+export type Converted<T> = Record<string, T>;
+
+export function fail(op: string, code: ErrorCode, message: string): never {
+  throw new TensorDictError(code, `${op}: ${message}`);
+}
+
+export function checkRuntime(op: string, member: unknown, name: string): void {
+  if (typeof member !== 'function') fail(op, 'ARGUMENT', `expected the ${name} module first`);
+}
+
+export function isContainer(value: unknown): value is Container {
+  return typeof (value as Partial<Container> | null | undefined)?.flattenKeys === 'function';
+}
+
+export function checkContainer(op: string, value: unknown): void {
+  if (!isContainer(value)) fail(op, 'ARGUMENT', 'expected a TensorDict');
+}
+
+/** A copy as `dtype`. Unlike `to`, it refuses a value that an integer dtype cannot hold. */
+export function readAs(op: string, key: string, leaf: Tensor, dtype: DType): TensorRecord {
+  if (dtype === leaf.dtype) return leaf.toObject();
+  try {
+    return scope(() => tensor(leaf.toObject(), { dtype }).toObject());
+  } catch (error) {
+    if (!(error instanceof TensorDictError)) throw error;
+    return fail(op, error.code, `'${key}' does not convert: ${error.message}`);
+  }
+}
+
+export function convertLeaves<T>(
+  op: string,
+  td: Container,
+  convert: (leaf: Tensor, key: string) => T,
+): Converted<T> {
+  checkContainer(op, td);
+  const walk = (dict: Container, prefix: string): Converted<T> =>
+    Object.fromEntries(
+      (dict.entries() as [string, unknown][]).map(([key, entry]) => {
+        if (entry instanceof Tensor) return [key, convert(entry as Tensor, prefix + key)];
+        return [
+          key,
+          isContainer(entry) ? walk(entry, `${prefix}${key}.`) : (entry as Tensor).toList(),
+        ];
+      }),
+    ) as Converted<T>;
+  // A lazy stack's entries are copies, which the scope frees.
+  return scope(() => walk(td, ''));
+}

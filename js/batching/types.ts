@@ -1,0 +1,119 @@
+// The public types of batching.
+import type { Container } from '../api/container.js';
+import type { PaddingSide } from '../api/functions.js';
+import type { TensorDict } from '../api/tensordict.js';
+import type { FillValue, Ints, Key } from '../api/types.js';
+import type { DType, TensorRecord } from '../dtypes.js';
+
+/** How values are padded. The three sizes take one number, or one for each `padDim`. */
+export interface PaddingOptions {
+  dtype?: DType;
+  paddingValue?: FillValue;
+  paddingSide?: PaddingSide;
+  /** One or several of the sample's own dimensions. The default is 0. */
+  padDim?: number | Ints;
+  padToMultipleOf?: number | Ints;
+  /** Pads to exactly this size. */
+  length?: number | Ints;
+  /** A longer sample throws, unless there is a `truncation`. */
+  maxLength?: number | Ints;
+  /** The end to cut. `keep` saves that many elements there, such as a final `[SEP]`. */
+  truncation?: PaddingSide | { side?: PaddingSide; keep?: number };
+}
+
+export interface FieldOptions extends PaddingOptions {
+  /** The sample's key, where it is not the field's. */
+  from?: Key;
+  /** Adds a mask, by default bool and under `<field>_mask`. */
+  mask?: boolean | string | { key?: string; dtype?: DType };
+  /** Adds the lengths, by default int64 and under `<field>_lengths`. */
+  lengths?: boolean | string | { key?: string; dtype?: DType };
+}
+
+export interface CollateOptions extends PaddingOptions {
+  /** Picks the batch's keys, and overrides the other options for each. */
+  fields?: Readonly<Record<string, true | FieldOptions>>;
+}
+
+/** One sample's outputs. Give a type of your own where they hold strings or nested dicts. */
+export type Row = Record<string, TensorRecord>;
+
+export interface PlanOptions {
+  maxBatchSize?: number;
+  /** The most for a batch's count × longest. A longer item goes alone. */
+  maxTokens?: number;
+  /** How many elements of padding one call less is worth. The default is the mean length. */
+  callCost?: number;
+}
+
+export interface TrimOptions {
+  /** The field whose length and padding side the output follows. */
+  like?: Key;
+  /** Dimensions of the row, so not counting the batch. */
+  dim?: number | Ints;
+  /** The output's length for an input's. */
+  length?: (length: number) => number;
+}
+
+export interface BatcherOptions<Sample = unknown, Result = Row> extends Omit<
+  PlanOptions,
+  'callCost'
+> {
+  /** Is lent the batch until it settles. The batcher disposes it and the outputs. */
+  run: (batch: TensorDict) => Container | object | PromiseLike<Container | object>;
+  collate?: CollateOptions;
+  trim?: Readonly<Record<string, boolean | TrimOptions>>;
+  finish?: (row: Row, sample: Sample) => Result | PromiseLike<Result>;
+  /** The field whose size the planner weighs. The default is the first that is padded. */
+  lengthKey?: Key;
+  /** By default it is learned from the runs. */
+  callCost?: number | 'auto';
+  /** How long a sample may wait for its batch to fill. */
+  maxWaitMs?: number;
+  maxQueue?: number;
+}
+
+export interface SubmitOptions {
+  /** An AbortSignal. */
+  signal?: { readonly aborted: boolean; readonly reason: unknown };
+}
+
+export interface MapOptions extends SubmitOptions {
+  /** Called for each result, in order. `total` is undefined until it is known. */
+  onProgress?: (progress: { done: number; total: number | undefined }) => void;
+}
+
+export interface BatcherStats {
+  queued: number;
+  running: number;
+  completed: number;
+  /** Rejected for any reason, aborts included. */
+  failed: number;
+  batches: number;
+  /** The summed lengths of the samples that ran, without and with their padding. */
+  elements: number;
+  paddedElements: number;
+  /** Undefined until it is learned. */
+  callCost: number | undefined;
+}
+
+export interface Batcher<Sample = unknown, Result = Row> {
+  /** Copies the sample before it returns. */
+  submit(sample: Sample, options?: SubmitOptions): Promise<Result>;
+  /** The results in input order. */
+  map(samples: Iterable<Sample> | AsyncIterable<Sample>, options?: MapOptions): Promise<Result[]>;
+  stream(
+    samples: Iterable<Sample> | AsyncIterable<Sample>,
+    options?: MapOptions,
+  ): AsyncGenerator<Result, void, undefined>;
+  stats(): BatcherStats;
+  /** Takes no new work, and resolves when every submit and `map` under way has settled. */
+  close(): Promise<void>;
+}
+
+/**
+ * What a runner knows of an output, under `Symbol.for('tensordict-wasm.follows')`: its dimension
+ * `dim` is as long as dimension `inputDim` of the field `input`. Neither counts the batch.
+ * @internal
+ */
+export type Follows = { dim: number; input: string; inputDim: number }[];
