@@ -1,0 +1,142 @@
+// What must hold with the real runtimes. Node and Chromium run the same checks, so they use no
+// assertion library: each takes its host and throws on failure.
+import * as tf from '@tensorflow/tfjs-core';
+import '@tensorflow/tfjs-backend-cpu';
+import * as transformers from '@huggingface/transformers';
+import { collate, createBatcher, memory } from 'tensordict-wasm';
+import { fromOutputs, toFeeds } from 'tensordict-wasm/onnx';
+import * as tfjsAdapter from 'tensordict-wasm/tfjs';
+import * as transformersAdapter from 'tensordict-wasm/transformers';
+import {
+  attention,
+  audioFrame,
+  FILES,
+  largestDifference,
+  ocr,
+  sentences,
+  vad,
+} from './workloads.js';
+
+function expect(holds, claim) {
+  if (!holds) throw new Error(`expected that ${claim}`);
+}
+
+function expectEqual(actual, expected) {
+  const show = (value) => JSON.stringify(value, (_, x) => (typeof x === 'bigint' ? `${x}n` : x));
+  expect(show(actual) === show(expected), `${show(actual)} is ${show(expected)}`);
+}
+
+function expectClose(rows, expectedRows) {
+  const difference = largestDifference(rows, expectedRows);
+  expect(difference < 1e-4, `the rows differ by less than 1e-4, not ${difference}`);
+}
+
+async function oneAtATime(workload, samples) {
+  const rows = [];
+  for (const sample of samples) rows.push(...(await workload.byHand([sample])));
+  return rows;
+}
+
+const CHECKS = {
+  async 'Silero VAD batched equals one at a time, carrying its state'(host) {
+    const workload = await vad(host, 7);
+    // A batch of 2 is where a state on the wrong axis would go unnoticed.
+    const batcher = createBatcher({ ...workload.options, maxBatchSize: 5, callCost: 1e4 });
+    const advance = (rows, step) =>
+      rows.map((row, speaker) => ({ input: audioFrame(speaker, step), state: row.stateN }));
+    let batched = await batcher.map(workload.samples);
+    let alone = await oneAtATime(workload, workload.samples);
+    for (let step = 1; step < 6; step++) {
+      batched = await batcher.map(advance(batched, step));
+      alone = await oneAtATime(workload, advance(alone, step));
+      expectClose(batched, alone);
+    }
+    expectEqual(batcher.stats().batches, 12);
+    const speech = batched.map((row) => row.output.data[0]);
+    expect(Math.max(...speech) - Math.min(...speech) > 0.05, `the streams differ: ${speech}`);
+  },
+
+  async 'PP-OCRv4 reads lines of different widths'(host) {
+    const { samples, options } = await ocr(host, 6);
+    const batcher = createBatcher({ ...options, callCost: 150 });
+    // Without a mask, padding can sway a letter whose two cases look alike.
+    const texts = (await batcher.map(samples)).map((text) => text.toLowerCase());
+    expectEqual(
+      texts,
+      samples.map(({ text }) => text),
+    );
+    const { elements, paddedElements } = batcher.stats();
+    expect(paddedElements > elements, 'some lines were padded');
+  },
+
+  async 'attention batched equals one at a time, padded on either side'(host) {
+    const workload = await attention(host, 24);
+    const alone = await oneAtATime(workload, workload.samples);
+    for (const paddingSide of ['left', 'right']) {
+      const { run, collate } = workload.options;
+      const batcher = createBatcher({ run, collate: { ...collate, paddingSide }, callCost: 1e4 });
+      expectClose(await batcher.map(workload.samples), alone);
+      expectEqual(batcher.stats().batches, 1);
+    }
+  },
+
+  async "Transformers.js's ragged columns feed the model, and its tensors come back"(host) {
+    const workload = await attention(host, 0);
+    const json = JSON.parse(new TextDecoder().decode(await host.read(FILES.tokenizer)));
+    const tokenizer = new transformers.PreTrainedTokenizer(json, { pad_token: '[PAD]' });
+    const texts = sentences(5, 2, 20);
+    const batch = collate(tokenizer(texts, { return_tensor: false }), { dtype: 'int64' });
+
+    const ours = transformersAdapter.toTensors(transformers, batch);
+    const theirs = tokenizer(texts, { padding: true });
+    expect(ours.input_ids instanceof transformers.Tensor, 'its own class is used');
+    expectEqual(ours.input_ids.tolist(), theirs.input_ids.tolist());
+    const back = transformersAdapter.fromTensors(theirs, { batchSize: [5] });
+    expect(back.equals(batch), 'its padded tensors equal the batch');
+
+    const { session } = workload;
+    const outputs = fromOutputs(await session.run(toFeeds(host.ort, batch, { session })));
+    const { last_hidden_state: hidden } = transformersAdapter.toTensors(transformers, outputs);
+    const pooled = transformers.mean_pooling(hidden, ours.attention_mask).tolist();
+    const [row] = await workload.byHand([{ ids: tokenizer.encode(texts[0]) }]);
+    const { data, shape } = row.last_hidden_state;
+    const mean = data.reduce((sum, x, i) => sum + (i % shape[1] ? 0 : x), 0) / shape[0];
+    expect(Math.abs(pooled[0][0] - mean) < 1e-4, `${pooled[0][0]} is ${mean}`);
+    for (const dict of [batch, back, outputs]) dict.dispose();
+  },
+
+  async 'TensorFlow.js computes on a batch, in the dtypes that it has'() {
+    await tf.setBackend('cpu');
+    const fields = {
+      ids: { dtype: 'int64', mask: true, paddingValue: 9 },
+      x: { dtype: 'float16' },
+    };
+    const batch = collate({ ids: [[1, 2], [3]], x: [[0.5], [1.5]] }, { fields });
+    const { ids, ids_mask: mask, x } = tfjsAdapter.toTensors(tf, batch);
+    // Its CPU backend keeps the arrays that it is given, so they must not be the batch's own.
+    batch.zero_();
+    batch.dispose();
+    expectEqual([ids.dtype, mask.dtype, x.dtype], ['int32', 'bool', 'float32']);
+    const total = tf.sum(tf.mul(ids, tf.cast(mask, 'int32')), 1);
+    const outputs = tfjsAdapter.fromTensors({ total, more: { x, mask } }, { batchSize: [2] });
+    expectEqual(outputs.toList(), {
+      total: [3, 3],
+      more: {
+        x: [[0.5], [1.5]],
+        mask: [
+          [true, true],
+          [true, false],
+        ],
+      },
+    });
+    outputs.dispose();
+  },
+};
+
+export const CHECK_NAMES = Object.keys(CHECKS);
+
+export async function runCheck(name, host) {
+  const before = memory.stats().liveNodes;
+  await CHECKS[name](host);
+  expectEqual(memory.stats().liveNodes, before);
+}
