@@ -84,6 +84,14 @@ static const struct {
     {"non-tensors", non_tensors},
 };
 
+static td_node *start_with(td_node *(*make)(void)) {
+  host_start();
+  CHECK_OK(td_memory_cap(4 << 20));
+  td_node *tree = make();
+  world_add(tree);
+  return tree;
+}
+
 static bool is_always_refused(const action *a, td_node *(*make)(void)) {
   bool is_lazy = make == lazy_on_0 || make == lazy_on_1;
   if (strcmp(a->name, "borrow") == 0) return is_lazy || make == holding_lazy || make == strided;
@@ -100,11 +108,8 @@ static unsigned sweep(const action *a, bool in_place, size_t kind) {
   for (unsigned seed = 0; seed < SEEDS && successes < SUCCESSES; seed++) {
     snprintf(context, sizeof context, "%s%s of %s, seed %u", a->name, in_place ? " in place" : "",
              kinds[kind].name, seed);
-    host_start();
-    CHECK_OK(td_memory_cap(4 << 20));
+    td_node *tree = start_with(kinds[kind].make);
     choose_from_seed(seed, CHOICES);
-    td_node *tree = kinds[kind].make();
-    world_add(tree);
     outcome o = world_perform(a, tree, in_place, EVERY_FAULT);
     successes += o.has_succeeded;
     failures += o.injected_failures;
@@ -112,6 +117,44 @@ static unsigned sweep(const action *a, bool in_place, size_t kind) {
   }
   CHECK(successes > 0 || is_always_refused(a, kinds[kind].make));
   return failures;
+}
+
+static size_t metadata_extent(void) {
+  td_block_info first;
+  td_memory_next_block(NULL, &first);
+  return first.bytes + host_metadata_blocks();
+}
+
+static size_t nodes_that_fit_beside(td_node *(*make)(void)) {
+  start_with(make);
+  td_node *hoard = hoard_nodes(0);
+  for (size_t extent = metadata_extent(); metadata_extent() == extent;) {
+    td_draft_add(hoard, 0, make_constant(NUMBER(0)));
+  }
+  size_t count = hoard->children.count - 1;
+  td_node_free(hoard);
+  world_end();
+  return count;
+}
+
+// More room for metadata slides every tensor in the middle of a call, or during a loan strays among
+// them, and the call may get past a failure there. The hoard moves that moment through the call.
+static void sweep_while_metadata_grows(td_node *(*make)(void)) {
+  enum { SPARE_NODES = 6, FAULTS = 30 };
+  check_context = "a pad while metadata grows";
+  choose_from_seed(0, 0);
+  size_t fitting = nodes_that_fit_beside(make);
+  for (size_t spare = 0; spare < SPARE_NODES; spare++) {
+    for (unsigned fault = 1; fault <= FAULTS; fault++) {
+      td_node *tree = start_with(make), *hoard = hoard_nodes(fitting - spare);
+      size_t extent = metadata_extent();
+      CHECK(
+          world_perform(&shape_actions[0], tree, false, (fault_range){fault, fault}).has_succeeded);
+      CHECK(metadata_extent() > extent);
+      td_node_free(hoard);
+      world_end();
+    }
+  }
 }
 
 int main(void) {
@@ -130,4 +173,6 @@ int main(void) {
   }
   // Only a few edits allocate nothing.
   CHECK(total > 10000);
+  sweep_while_metadata_grows(holding_lazy);
+  sweep_while_metadata_grows(lent);
 }

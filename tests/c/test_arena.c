@@ -155,17 +155,64 @@ static void a_crop_gives_its_bytes_back(void) {
 }
 
 static void a_small_block_stops_shoving_a_large_one(void) {
-  td_node *small = make_marked(KIB, 1), *large = make_marked(8 * MIB, 2);
+  td_node *small = make_marked(512 * KIB, 1), *large = make_marked(16 * MIB, 2);
   int moves = 0;
-  for (int i = 0; i < 200; i++) {
+  for (int i = 0; i < 20; i++) {
     const void *before = td_tensor_data(large);
     CHECK_OK(lengthen(small, KIB));
     moves += td_tensor_data(large) != before;
   }
   CHECK(moves <= 2);
-  CHECK(has_mark(small, KIB, 1) && has_mark(large, 8 * MIB, 2));
+  CHECK(has_mark(small, 512 * KIB, 1) && has_mark(large, 16 * MIB, 2));
   td_node_free(small);
   td_node_free(large);
+}
+
+// Each turn frees two blocks that lie apart, and asks for one as large as both.
+static void an_arena_that_stays_full_stops_compacting(void) {
+  enum { TURNS = 60 };
+  td_node *large = make_marked(16 * MIB, 0), *blocks[4 * TURNS];
+  for (size_t i = 0; i < COUNT(blocks); i++) blocks[i] = make_marked(64, 1);
+  td_node *rest = make_marked(host_free_bytes(), 2);
+  int compactions = 0;
+  for (td_node **four = blocks; four < blocks + COUNT(blocks); four += 4) {
+    const void *between = td_tensor_data(four[1]);
+    td_node_free(four[0]);
+    td_node_free(four[2]);
+    four[0] = make_marked(128, 1);
+    four[2] = NULL;
+    compactions += td_tensor_data(four[1]) != between;
+  }
+  CHECK(compactions > 0 && compactions < TURNS / 2);
+  for (size_t i = 0; i < COUNT(blocks); i++) td_node_free(blocks[i]);
+  td_node_free(large);
+  td_node_free(rest);
+}
+
+static void under_a_cap_a_request_fails_only_when_the_bytes_are_not_there(void) {
+  enum { SLOTS = 40 };
+  td_node *blocks[SLOTS] = {0};
+  CHECK_OK(td_memory_reserve(64 * KIB));
+  CHECK_OK(td_memory_cap(host_linear_bytes()));
+  size_t refusals = 0, scale = host_free_bytes() / SLOTS * 4;
+  for (uint64_t turn = 0; turn < 5000; turn++) {
+    uint8_t slot = mix(turn, 0) % SLOTS;
+    size_t old = blocks[slot] ? blocks[slot]->shape.size[0] : 0, size = mix(turn, 1) % scale;
+    CHECK(!blocks[slot] || has_mark(blocks[slot], old, slot));
+    if (mix(turn, 2) % 2) {
+      td_node_free(blocks[slot]);
+      blocks[slot] = NULL;
+    }
+    size_t room = host_free_bytes() + (blocks[slot] ? td_block_span(old) : 0);
+    td_status status = blocks[slot] ? lengthen(blocks[slot], (int64_t)size - (int64_t)old)
+                                    : new_bytes(size, &blocks[slot]);
+    CHECK_STATUS(status, td_block_span(size) <= room ? TD_OK : TD_OUT_OF_MEMORY);
+    if (status == TD_OK) fill_with_mark(blocks[slot], slot);
+    refusals += status != TD_OK;
+    CHECK_SOUND(td_memory_check());
+  }
+  CHECK(refusals > 100);
+  for (size_t i = 0; i < SLOTS; i++) td_node_free(blocks[i]);
 }
 
 static void holes_are_not_merged_across_a_lent_block(void) {
@@ -218,18 +265,9 @@ static void lent_bytes_outlive_a_pad_and_a_free(void) {
   td_loan_end(loan);
 }
 
-static td_node *hoard_nodes(size_t bytes) {
-  td_node *list;
-  CHECK_OK(td_draft_list(&list));
-  for (size_t i = 0; i < bytes / sizeof(td_node); i++) {
-    td_draft_add(list, 0, make_constant(NUMBER(0)));
-  }
-  return list;
-}
-
 static void metadata_grows_below_the_tensors_and_shrinks_again(void) {
   row r = fill_arena(KIB);
-  td_node *hoard = hoard_nodes(4 * MIB);
+  td_node *hoard = hoard_nodes(4 * MIB / sizeof(td_node));
   CHECK(host_metadata_blocks() == 1);
   size_t free_bytes = host_free_bytes();
   td_node_free(hoard);
@@ -240,7 +278,7 @@ static void metadata_grows_below_the_tensors_and_shrinks_again(void) {
 static void metadata_strays_during_a_loan_until_it_is_freed(void) {
   td_node *tensor = make_marked(KIB, 7), *loan;
   CHECK_OK(td_loan_begin(tensor, MIB, &loan));
-  td_node *hoard = hoard_nodes(512 * KIB), *last = hoard->children.last;
+  td_node *hoard = hoard_nodes(512 * KIB / sizeof(td_node)), *last = hoard->children.last;
   uint32_t serial = td_node_serial(last);
   CHECK(host_metadata_blocks() > 1 && has_mark(loan, KIB, 7));
   td_loan_end(loan);
@@ -264,28 +302,20 @@ static void a_freed_node_is_not_taken_for_its_successor(void) {
   td_node_free(second);
 }
 
-#define CHECK_NOTICED(field, wrong)                                                                \
-  do {                                                                                             \
-    __typeof__(field) right = (field);                                                             \
-    (field) = (wrong);                                                                             \
-    CHECK(td_memory_check() != NULL);                                                              \
-    (field) = right;                                                                               \
-  } while (0)
-
 static void the_consistency_check_notices_damage(void) {
   row r = fill_arena(KIB);
   free_at(&r, INTS(4));
   td_block *block = r.at[3]->view.block;
-  CHECK_NOTICED(block->size, 3 * KIB);
-  CHECK_NOTICED(block->address, block->address + 1);
-  CHECK_NOTICED(block->prev, block);
-  CHECK_NOTICED(block->refs, 0);
-  CHECK_NOTICED(block->pins, 1);
-  CHECK_NOTICED(block->bin, block->bin + 1);
-  CHECK_NOTICED(td_heap.free_bytes, 0);
-  CHECK_NOTICED(td_heap.live_bytes, 0);
-  CHECK_NOTICED(td_heap.max_bytes, 0);
-  CHECK_NOTICED(td_heap.filled_bins[0], 0);
+  CHECK_NOTICED(td_memory_check(), block->size, 3 * KIB);
+  CHECK_NOTICED(td_memory_check(), block->address, block->address + 1);
+  CHECK_NOTICED(td_memory_check(), block->prev, block);
+  CHECK_NOTICED(td_memory_check(), block->refs, 0);
+  CHECK_NOTICED(td_memory_check(), block->pins, 1);
+  CHECK_NOTICED(td_memory_check(), block->bin, block->bin + 1);
+  CHECK_NOTICED(td_memory_check(), td_heap.free_bytes, 0);
+  CHECK_NOTICED(td_memory_check(), td_heap.live_bytes, 0);
+  CHECK_NOTICED(td_memory_check(), td_heap.max_bytes, 0);
+  CHECK_NOTICED(td_memory_check(), td_heap.filled_bins[0], 0);
   check_and_free(&r);
 }
 
@@ -300,6 +330,8 @@ int main(void) {
   RUN(many_blocks_grow_with_no_second_copy);
   RUN(a_crop_gives_its_bytes_back);
   RUN(a_small_block_stops_shoving_a_large_one);
+  RUN(an_arena_that_stays_full_stops_compacting);
+  RUN(under_a_cap_a_request_fails_only_when_the_bytes_are_not_there);
   RUN(holes_are_not_merged_across_a_lent_block);
   RUN(growth_slides_neighbours_but_never_a_lent_block);
   RUN(a_block_between_lent_ones_moves_out_to_grow);

@@ -97,8 +97,23 @@ static void every_atom_in_use_is_visited_and_no_other(void) {
   td_node_free(dict);
 }
 
+static void the_tree_check_notices_damage(void) {
+  td_node *leaf = make_noise(INTS(2, 3), TD_INT16, 0), *member = DICT(INTS(2), leaf);
+  td_node *stack = LAZY(0, member);
+  CHECK_NOTICED(td_node_check(stack), leaf->view.offset, 1);
+  CHECK_NOTICED(td_node_check(stack), leaf->view.block, NULL);
+  CHECK_NOTICED(td_node_check(stack), leaf->shape.size[0], 1);
+  CHECK_NOTICED(td_node_check(stack), leaf->parent, stack);
+  CHECK_NOTICED(td_node_check(stack), member->children.count, 2);
+  CHECK_NOTICED(td_node_check(stack), member->flags, (td_flags){.is_loose = true});
+  CHECK_NOTICED(td_node_check(stack), stack->flags, (td_flags){.is_locked = true});
+  CHECK_NOTICED(td_node_check(stack), stack->shape.size[0], 2);
+  td_node_free(stack);
+}
+
 int main(void) {
   RUN(keys_are_found_and_keep_their_order);
   RUN(a_lookup_among_many_keys_takes_few_steps);
   RUN(every_atom_in_use_is_visited_and_no_other);
+  RUN(the_tree_check_notices_damage);
 }

@@ -33,7 +33,7 @@ typedef struct {
   int fill;
   bool adopts, is_unmodelled, is_incomplete;
   split_digest expected;
-  td_node *temporaries[2 * MOST_ITEMS];
+  td_node *temporaries[3 * MOST_ITEMS];
   int temporary_count;
 } call;
 
@@ -80,13 +80,19 @@ static inline td_path path_of(const atom_list *list) {
 td_node *temporary(call *c, td_node *node);
 // A tensor of numbers from `low` to `high`, which are also put in `table`.
 td_node *choose_table(call *c, const td_shape *shape, td_dtype dtype, int64_t low, int64_t high);
-// Mostly a tree that matches the node: a twin, dense or not, or the node itself.
+// Mostly a twin of the node, dense or not; else the node itself, any live node, or a scalar.
 void choose_other(call *c);
 // A bool operand over the node's leading dimensions, and its value at a row.
 void choose_mask(call *c);
 bool mask_at(const call *c, const place *row);
 void choose_index(call *c);
 int64_t index_source(const call *c, const place *to);
+
+// Consumes `*draft`, and leaves in its place a draft that has it under `path`.
+td_status wrap_in_path(td_path path, td_node **draft);
+td_status draft_by_key(td_path path, td_scalar value, td_node **draft);
+// Gives a list the wrong length, and an operand any shape and dtype.
+void spoil_arguments(call *c);
 
 place place_of(const td_shape *shape, size_t flat);
 int64_t flat_index(const td_shape *shape, const int64_t *at);

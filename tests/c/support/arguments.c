@@ -25,8 +25,15 @@ td_node *choose_table(call *c, const td_shape *shape, td_dtype dtype, int64_t lo
 }
 
 void choose_other(call *c) {
-  int kind = choose(8);
-  c->is_unmodelled |= kind == 7;
+  int kind = choose(10);
+  c->is_unmodelled |= kind >= 7;
+  if (kind >= 8) {
+    td_node *scalar = NULL;
+    if (kind == 8) scalar = choose_leaf(&(td_shape){choose(2), {1}}, choose_dtype());
+    if (kind == 9) td_constant_new(one_in(2) ? ATOM(1) : NUMBER(1), &scalar);
+    c->other = temporary(c, scalar);
+    return;
+  }
   if (kind >= 6) {
     c->other = kind == 6 ? c->node : choose_within(world_choose_tree());
     return;
@@ -99,6 +106,29 @@ int64_t index_source(const call *c, const place *to) {
   }
   while (d < c->shape.ndim) from[d++] = *at++;
   return flat_index(&c->shape, from);
+}
+
+td_status wrap_in_path(td_path path, td_node **draft) {
+  for (int i = path.count - 1; i >= 0; i--) {
+    td_node *dict;
+    TD_TRY(td_unless_failed(td_draft_dict(0, &dict), draft));
+    td_draft_add(dict, path.at[i], *draft);
+    *draft = dict;
+  }
+  return TD_OK;
+}
+
+td_status draft_by_key(td_path path, td_scalar value, td_node **draft) {
+  TD_TRY(td_constant_new(value, draft));
+  return wrap_in_path(path, draft);
+}
+
+void spoil_arguments(call *c) {
+  if (c->ints.count == 0 && !c->operand) return;
+  c->is_unmodelled = true;
+  c->ints.count += c->ints.count > 0 && one_in(2) ? -1 : 1;
+  td_shape shape = choose_longer((td_shape){0}, 3);
+  if (c->operand) c->operand = temporary(c, choose_leaf(&shape, (td_dtype)choose(TD_OBJECT + 1)));
 }
 
 place place_of(const td_shape *shape, size_t flat) {

@@ -62,6 +62,14 @@ td_node *make_constant(td_scalar value) {
   return constant;
 }
 
+td_node *hoard_nodes(size_t count) {
+  td_node *list, *node;
+  if (td_draft_list(&list) != TD_OK) return NULL;
+  for (; count > 0 && td_constant_new(NUMBER(0), &node) == TD_OK; count--)
+    td_draft_add(list, 0, node);
+  return list;
+}
+
 // A prime, so that bytes shifted by a multiple of the alignment differ.
 enum { MARK_PERIOD = 251 };
 

@@ -27,6 +27,8 @@ void fill_with_noise(td_node *tensor, uint64_t seed);
 td_node *make_noise(td_ints shape, td_dtype dtype, uint64_t seed);
 td_node *make_int64(td_ints shape, td_ints values);
 td_node *make_constant(td_scalar value);
+// A list of nodes that only use up room for metadata: `count`, or as many as fit.
+td_node *hoard_nodes(size_t count);
 
 // A run of bytes that can tell later whether it is intact, even after it has been padded.
 void fill_with_mark(td_node *bytes, uint8_t mark);

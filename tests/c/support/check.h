@@ -12,6 +12,15 @@
 // For td_memory_check and td_node_check, which give the rule that is broken.
 #define CHECK_SOUND(call) check_sound(__FILE__, __LINE__, call)
 
+// Checks that one of those two gives a rule while `field` has a wrong value.
+#define CHECK_NOTICED(call, field, wrong)                                                          \
+  do {                                                                                             \
+    __typeof__(field) right = (field);                                                             \
+    (field) = (wrong);                                                                             \
+    CHECK((call) != NULL);                                                                         \
+    (field) = right;                                                                               \
+  } while (0)
+
 // The test must free all that it makes.
 #define RUN(test) run_test(#test, test)
 

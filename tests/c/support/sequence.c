@@ -29,12 +29,7 @@ static void replace_ballast(void) {
 
 static void replace_hoard(void) {
   td_node_free(hoard);
-  hoard = NULL;
-  if (one_in(3) || td_draft_list(&hoard) != TD_OK) return;
-  td_node *node;
-  for (int left = 4 * choose(256); left > 0 && td_constant_new(NUMBER(0), &node) == TD_OK; left--) {
-    td_draft_add(hoard, 0, node);
-  }
+  hoard = hoard_nodes(one_in(3) ? 0 : 4 * (size_t)choose(256));
 }
 
 static void change_limits(void) {

@@ -45,13 +45,20 @@ static void choose_pad(call *c) {
   }
   // Some dtypes cannot hold this.
   if (one_in(16)) c->fill = 300;
-  c->is_unmodelled = c->fill > 1;
+  if (td_is_container(c->node) && one_in(6)) c->path.at[c->path.count++] = choose_key();
+  c->is_unmodelled = c->fill > 1 || (c->fill && c->path.count);
 }
 
 static td_status run_pad(call *c, td_node **result) {
   td_pad_options options = {
       .widths = ints_of(&c->ints), .mode = (td_pad_mode)c->variant, .fill.value = NUMBER(c->fill)};
-  return td_pad(c->node, &options, result);
+  if (c->path.count > 0) {
+    options.fill.value = NUMBER(0);
+    TD_TRY(draft_by_key(path_of(&c->path), NUMBER(c->fill), &options.fill.by_key));
+  }
+  td_status status = td_pad(c->node, &options, result);
+  td_node_free(options.fill.by_key);
+  return status;
 }
 
 static int64_t pad_source(const call *c, const place *to) {

@@ -47,24 +47,9 @@ static td_status run_read(call *c, td_node **result) {
   return TD_OK;
 }
 
-// Consumes `*draft`, and leaves in its place a draft that has it under `key`.
-static td_status wrap_in_dict(td_atom key, td_node **draft) {
-  td_node *dict;
-  TD_TRY(td_unless_failed(td_draft_dict(0, &dict), draft));
-  td_draft_add(dict, key, *draft);
-  *draft = dict;
-  return TD_OK;
-}
-
-static td_status wrap_in_path(td_path path, td_node **draft) {
-  for (int i = path.count - 1; i >= 0; i--) TD_TRY(wrap_in_dict(path.at[i], draft));
-  return TD_OK;
-}
-
 static td_status select_keys(const call *c, bool excludes, td_node **result) {
   td_node *keys;
-  TD_TRY(td_constant_new(NUMBER(0), &keys));
-  TD_TRY(wrap_in_path(path_of(&c->path), &keys));
+  TD_TRY(draft_by_key(path_of(&c->path), NUMBER(0), &keys));
   td_status status = td_select_keys(c->node, keys, excludes, result);
   td_node_free(keys);
   return status;
@@ -202,7 +187,7 @@ static td_status run_set_batch_size(call *c, td_node **result) {
 
 static void choose_names(call *c) {
   c->path.count = c->shape.ndim;
-  for (int d = 0; d < c->shape.ndim; d++) c->path.at[d] = one_in(4) ? 0 : 'n' + (td_atom)d;
+  for (int d = 0; d < c->shape.ndim; d++) c->path.at[d] = one_in(4) ? 0 : 'n' + (td_atom)choose(8);
 }
 
 static td_status run_set_names(call *c, td_node **result) {

@@ -270,6 +270,7 @@ outcome world_perform(const action *a, td_node *node, bool in_place, fault_range
   if (a->needs_container && !td_is_container(node)) return o;
   call c = {.node = node, .shape = node->shape};
   if (a->choose) a->choose(&c);
+  if (!c.is_incomplete && one_in(16)) spoil_arguments(&c);
   td_node *result = NULL;
   bool changes_node = in_place || a->effect >= EDITS;
   if (!c.is_incomplete && (!c.other || is_small(c.other))) {
