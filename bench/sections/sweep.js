@@ -7,12 +7,12 @@ import { memcpyJob, timeJobs } from '../lib/timing.js';
 
 // Powers of two, and lengths just past them, where a kernel changes its method.
 const ROW_BYTES = [
-  1, 2, 3, 4, 6, 8, 12, 16, 17, 24, 32, 40, 64, 72, 128, 136, 256, 520, 1024, 4096,
+  1, 2, 3, 4, 6, 8, 12, 16, 17, 24, 32, 40, 64, 72, 128, 136, 256, 328, 520, 1024, 4096,
 ];
 const ARRAYS = [Uint8Array, Uint16Array, Uint32Array, BigUint64Array];
 const SIDES = { before: [1, 0], after: [0, 1], both: [1, 1] };
 const EFFORT = { rounds: 5, sampleMs: 0.25, warmUpMs: 0.5 };
-const CLIFF = 2;
+const CLIFF = { overShorterRow: 2, overMemcpy: 3 };
 
 /**
  * Which of a row's `n` elements a mode puts at position `at`; -1 for the constant.
@@ -95,7 +95,7 @@ function tabulate(points, placement, columnOf) {
     const series = [mode, size, side].join();
     const previous = shorter.get(series) ?? Infinity;
     shorter.set(series, costs[placement]);
-    return costs[placement] > CLIFF * previous;
+    return costs[placement] > Math.max(CLIFF.overShorterRow * previous, CLIFF.overMemcpy);
   });
   const columns = [...new Set(points.map(columnOf))].sort();
   const rows = ROW_BYTES.map((rowBytes) => {

@@ -2,7 +2,7 @@
 
 #include "memory/view.h"
 
-enum { TAIL_BYTES = 1024, CHUNK_BYTES = 8192 };
+enum { GROUP_BYTES = 512, CHUNK_BYTES = 8192 };
 
 // Adds a step for as many of `left` output bytes as one load can supply, and says how many.
 static size_t add_step(td_shuffle *s, size_t to, const int16_t *source, size_t left,
@@ -29,13 +29,14 @@ static size_t add_step(td_shuffle *s, size_t to, const int16_t *source, size_t l
 
 TD_OUTLINE bool td_shuffle_plan(td_shuffle *s, uint64_t pattern) {
   size_t widest = TD_MAX(s->to_bytes, s->from_step), narrowest = TD_MIN(s->to_bytes, s->from_step);
-  if (s->from_bytes > s->from_step || widest > TAIL_BYTES) return false;
-  // Rows that fit a vector share one step. Others are grouped, so that few steps are partial.
-  s->group = widest <= 16 ? 16 / widest : TD_MAX(128 / widest, (size_t)1);
-  s->margin = (15 + narrowest) / narrowest;
-  if ((s->margin + s->group) * widest > TAIL_BYTES) return false;
+  if (s->from_bytes > s->from_step || widest > GROUP_BYTES) return false;
+  // Rows that fit a vector share one step. Others go in groups large enough that few steps are
+  // partial, and that an overrun reaches only the next group.
+  s->margin = (narrowest + 15) / narrowest;
+  s->group = widest <= 16 ? 16 / widest : TD_MAX(128 / widest, s->margin);
+  if (s->group * widest > GROUP_BYTES) return false;
 
-  int16_t source[TD_SHUFFLE_BYTES];
+  int16_t source[GROUP_BYTES];
   size_t total = 0;
   for (size_t row = 0; row < s->group; row++) {
     for (size_t i = 0; i < s->to_bytes; i++) {
@@ -65,6 +66,26 @@ TD_OUTLINE static void run_groups(const td_shuffle *s, uint8_t *to, const uint8_
 #pragma GCC unroll 4
     for (; groups > 0; groups--, to += to_step, from += from_step) run_step(&only, to, from);
   }
+  // Three stretches of groups advance together, so that loading a step serves three stores.
+  size_t each = groups / 3, to_gap = each * to_step, from_gap = each * from_step;
+  if (each > 1) {
+    td_vector second = {0}, third = {0};
+    for (size_t left = each; left > 0; left--, to += to_step, from += from_step) {
+      // A stretch's last group overruns the start of the next, which is put back below.
+      if (left == 1) second = td_load(to + to_step), third = td_load(to + to_step + to_gap);
+      for (const td_shuffle_step *next = s->steps; next < end; next++) {
+        td_shuffle_step step = *next;
+        run_step(&step, to, from);
+        run_step(&step, to + to_gap, from + from_gap);
+        run_step(&step, to + 2 * to_gap, from + 2 * from_gap);
+      }
+    }
+    td_store(to, second);
+    td_store(to + to_gap, third);
+    to += 2 * to_gap;
+    from += 2 * from_gap;
+    groups -= 3 * each;
+  }
   for (; groups > 0; groups--, to += to_step, from += from_step) {
     for (const td_shuffle_step *step = s->steps; step < end; step++) run_step(step, to, from);
   }
@@ -78,7 +99,7 @@ static size_t input_bytes(const td_shuffle *s, size_t rows) {
 static void run_apart(const td_shuffle *s, uint8_t *to, const uint8_t *from, size_t rows) {
   size_t groups = (rows - TD_MIN(rows, s->margin)) / s->group, done = groups * s->group;
   run_groups(s, to, from, groups);
-  uint8_t input[TAIL_BYTES + TD_SHUFFLE_BYTES], output[sizeof input];
+  uint8_t input[2 * GROUP_BYTES + 16], output[sizeof input];
   td_move(input, from + done * s->from_step, input_bytes(s, rows - done));
   run_groups(s, output, input, (rows - done + s->group - 1) / s->group);
   td_move(to + done * s->to_bytes, output, (rows - done) * s->to_bytes);

@@ -9,9 +9,9 @@
 #include "kernels/runs.h"
 
 enum {
-  TD_SHUFFLE_BYTES = 192, // the longest output row
+  TD_SHUFFLE_BYTES = 320, // the longest output row
   TD_SHUFFLE_ROWS = 8,    // the fewest rows worth a call
-  TD_SHUFFLE_STEPS = 32,
+  TD_SHUFFLE_STEPS = 40,
   TD_SHUFFLE_FILL = -1,
 };
 
