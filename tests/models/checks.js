@@ -46,14 +46,15 @@ const CHECKS = {
       rows.map((row, speaker) => ({ input: audioFrame(speaker, step), state: row.stateN }));
     let batched = await batcher.map(workload.samples);
     let alone = await oneAtATime(workload, workload.samples);
+    expectClose(batched, alone);
+    const speech = batched.map((row) => row.output.data[0]);
+    expect(Math.max(...speech) - Math.min(...speech) > 0.05, `the streams differ: ${speech}`);
     for (let step = 1; step < 6; step++) {
       batched = await batcher.map(advance(batched, step));
       alone = await oneAtATime(workload, advance(alone, step));
       expectClose(batched, alone);
     }
     expectEqual(batcher.stats().batches, 12);
-    const speech = batched.map((row) => row.output.data[0]);
-    expect(Math.max(...speech) - Math.min(...speech) > 0.05, `the streams differ: ${speech}`);
   },
 
   async 'PP-OCRv4 reads lines of different widths'(host) {

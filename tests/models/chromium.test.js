@@ -14,6 +14,8 @@ const { outputFiles } = await build({
   entryPoints: [fileURLToPath(new URL('page.js', import.meta.url))],
   bundle: true,
   format: 'esm',
+  // The shared test helpers read their settings from the environment.
+  define: { 'process.env': '{}' },
   write: false,
 });
 const generated = { '/': '<link rel="icon" href="data:,">', '/page.js': outputFiles[0].text };
