@@ -50,6 +50,7 @@ typedef enum {
   WRITES,     // changes elements where they lie
 } effect;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the tables
 typedef struct {
   const char *name;
   effect effect;
@@ -64,7 +65,7 @@ typedef struct {
 #define FILLED_LIKE(row) (-1 - (row))
 
 // Each list ends at an entry with no name.
-extern const action shape_actions[], tree_actions[];
+extern const action shape_actions[], tree_actions[], batch_actions[];
 
 // ---- For writing actions ----
 

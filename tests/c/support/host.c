@@ -1,3 +1,5 @@
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for MAP_ANONYMOUS
+#define _DEFAULT_SOURCE
 #include "support/host.h"
 
 #include <sys/mman.h>

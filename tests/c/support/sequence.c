@@ -44,6 +44,7 @@ static void add_tree(void) {
 }
 
 static const action *choose_action(void) {
+  if (one_in(32)) return batch_actions;
   const action *list = one_in(3) ? tree_actions : shape_actions;
   int count = 0;
   while (list[count].name) count++;

@@ -1,0 +1,126 @@
+// Collation as the host drives it, with a model that works out each element on its own.
+#include <string.h>
+
+#include "batch/collate.h"
+#include "support/actions.h"
+#include "support/build.h"
+#include "support/choose.h"
+
+enum { MOST_SAMPLES = 3, MOST_RANK = 3, FILL = 1 };
+
+// The samples are the call's temporaries, and `dims` the dimensions to pad.
+static struct {
+  td_collate_options options;
+  int64_t multiple, max_length;
+  td_dtype dtype;
+} chosen;
+
+static void choose_samples(call *c) {
+  td_shape shape = choose_longer((td_shape){1, {2}}, MOST_RANK - 1);
+  for (int d = 0; d < shape.ndim; d++) {
+    if (one_in(2) || (d == shape.ndim - 1 && c->dims.count == 0)) c->dims.at[c->dims.count++] = d;
+  }
+  chosen.dtype = (td_dtype[]){TD_UINT8, TD_INT16, TD_INT32, TD_INT64}[choose(4)];
+  for (int left = 1 + choose(MOST_SAMPLES); left > 0; left--) {
+    for (int i = 0; i < c->dims.count; i++) shape.size[c->dims.at[i]] = (uint32_t)choose(6);
+    temporary(c, choose_leaf(&shape, chosen.dtype));
+  }
+  chosen.multiple = 1 + choose(3);
+  chosen.max_length = 1 + choose(8);
+  chosen.options = (td_collate_options){.dims = ints_of(&c->dims),
+                                        .multiple = {1, &chosen.multiple},
+                                        .max_length = {1, &chosen.max_length},
+                                        .fill = NUMBER(FILL)};
+  chosen.options.pad_left = one_in(2);
+  chosen.options.cut = (td_cut)choose(TD_CUT_LEFT + 1);
+  chosen.options.keep = (uint32_t)choose(2);
+}
+
+static void describe_samples(const call *c, td_node *table) {
+  double *row = td_tensor_data(table);
+  for (int i = 0; i < c->temporary_count; i++, row += table->shape.size[1]) {
+    const td_shape *shape = &c->temporaries[i]->shape;
+    row[TD_SAMPLE_RANK] = shape->ndim;
+    for (int d = 0; d < shape->ndim; d++) row[TD_SAMPLE_SIZES + d] = shape->size[d];
+  }
+}
+
+static void copy_samples(const call *c, const td_node *table, td_node *batch) {
+  const double *row = td_tensor_data(table);
+  for (int i = 0; i < c->temporary_count; i++, row += table->shape.size[1]) {
+    const td_node *sample = c->temporaries[i];
+    if (row[TD_SAMPLE_PLACE] < 0) {
+      td_collate_place(&chosen.options, table, batch, (size_t)i, sample);
+    } else {
+      size_t offset = (size_t)row[TD_SAMPLE_PLACE] * td_dtype_width(chosen.dtype);
+      memcpy((uint8_t *)td_tensor_data(batch) + offset, td_tensor_data(sample),
+             td_byte_length(sample));
+    }
+  }
+}
+
+static td_status collate_into(const call *c, td_node *dict) {
+  td_node *table, *batch, *mask, *extra;
+  int64_t culprit;
+  TD_TRY(td_tensor_new(INTS(c->temporary_count, TD_SAMPLE_SIZES + MOST_RANK), TD_FLOAT64, &table));
+  td_append(dict, 't', table);
+  describe_samples(c, table);
+  TD_TRY(td_collate_begin(&chosen.options, table, chosen.dtype, &culprit, &batch));
+  td_append(dict, 'a', batch);
+  copy_samples(c, table, batch);
+  TD_TRY(td_collate_mask(&chosen.options, table, batch, TD_BOOL, &mask));
+  td_append(dict, 'b', mask);
+  TD_TRY(td_collate_lengths(&chosen.options, table, TD_INT64, &extra));
+  td_append(dict, 'c', extra);
+  TD_TRY(td_mask_windows(mask, &extra));
+  td_append(dict, 'd', extra);
+  // Its unused columns hold anything.
+  td_node_detach(table);
+  td_node_free(table);
+  return TD_OK;
+}
+
+static td_status run_collate(call *c, td_node **result) {
+  TD_TRY(td_node_new(TD_DICT, &(td_shape){0}, result));
+  return td_unless_failed(collate_into(c, *result), result);
+}
+
+// Where index `at` of `padded` comes from among `size`, or -1 for padding.
+static int64_t index_in_sample(int64_t at, int64_t padded, int64_t size) {
+  int64_t kept = TD_MIN(size, chosen.max_length), keep = chosen.options.keep;
+  if (chosen.options.pad_left) at -= padded - kept;
+  if (at < 0 || at >= kept) return -1;
+  bool is_past_cut = chosen.options.cut == TD_CUT_LEFT ? at >= keep : at >= kept - keep;
+  return is_past_cut ? at + size - kept : at;
+}
+
+static uint64_t element_of(const td_node *leaf, int64_t index) {
+  uint64_t bits = 0;
+  td_read(leaf, (td_path){0}, (size_t)index, 1, &bits);
+  return bits;
+}
+
+static void verify_batch(const call *c, const td_node *result) {
+  const td_node *batch = td_child(result, 'a'), *mask = td_child(result, 'b');
+  for (size_t flat = 0; flat < td_shape_numel(&batch->shape); flat++) {
+    place to = place_of(&batch->shape, flat), from = to, in_mask = to;
+    const td_node *sample = c->temporaries[to.at[0]];
+    bool is_padding = false;
+    for (int i = 0; i < c->dims.count; i++) {
+      int64_t d = 1 + c->dims.at[i], size = sample->shape.size[d - 1];
+      from.at[d] = index_in_sample(to.at[d], batch->shape.size[d], size);
+      is_padding |= from.at[d] < 0;
+      in_mask.at[1 + i] = to.at[d];
+      uint64_t length = element_of(td_child(result, 'c'), to.at[0] * c->dims.count + i);
+      CHECK(length == (uint64_t)TD_MIN(size, chosen.max_length));
+    }
+    uint64_t value = is_padding ? FILL : element_of(sample, flat_index(&sample->shape, from.at + 1));
+    CHECK(element_of(batch, to.flat) == value);
+    CHECK(element_of(mask, flat_index(&mask->shape, in_mask.at)) == !is_padding);
+  }
+}
+
+const action batch_actions[] = {
+    {"collate", MAKES_COPY, choose_samples, run_collate, .verify = verify_batch},
+    {0},
+};
