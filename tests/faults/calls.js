@@ -28,12 +28,13 @@ const square = () => [
 ];
 const batchOf = (leaves) => new TensorDict(leaves, { batchSize: [2, 2] });
 
-/** Each has the leading shape [2, 2]. */
+/** The first three have the leading shape [2, 2]. */
 const RECEIVERS = {
   tensor: () => tensor(square()),
   dict: () => batchOf({ a: square(), n: { b: tensor(square(), { dtype: 'int64' }), tag: 'v' } }),
   lazy: () => lazyStack(RECEIVERS.dict().unbind(1), 1),
   nonTensor: () => nonTensorStack(['a', 'b']),
+  scalar: () => tensor(1),
 };
 
 // In these tables, a row gives the arguments. `like` makes another object like the receiver.
@@ -174,6 +175,8 @@ const FUNCTIONS = {
     list([entry([1]), tensor([2, 3])]),
     options({ ...sequencing(), batchFirst: flag(true) }),
   ],
+  run: () => [callback(() => 1)],
+  restore: () => [object(tensor([1, 2, 3, 4]))],
   scope: () => [callback(() => 1)],
   'memory.configure': () => [options({ maxBytes: anyInt(undefined) })],
   'memory.reserve': () => [int(16)],
@@ -183,7 +186,7 @@ const FUNCTIONS = {
 export const TESTED_ELSEWHERE = {
   'tests/batching': ['collate', 'uncollate', 'planBatches', 'createBatcher'],
   'tests/api': [
-    ...['init', 'openScope', 'item', 'TensorDictError'],
+    ...['init', 'openScope', 'TensorDictError'],
     ...['stats', 'resetPeak', 'blocks', 'release'].map((name) => `memory.${name}`),
   ],
   'bad-input.test.js': ['Tensor', 'NonTensor', 'LazyStackedTensorDict'],
@@ -191,13 +194,20 @@ export const TESTED_ELSEWHERE = {
 
 function callMember(receiver, name, args) {
   if (name === Symbol.iterator) return library.scope(() => [...receiver]);
-  if (`${String(name)}`.endsWith('=')) return void (receiver[name.slice(0, -1)] = args[0]);
+  if (String(name).endsWith('=')) return void (receiver[name.slice(0, -1)] = args[0]);
   const member = receiver[name];
   return typeof member === 'function' ? member.apply(receiver, args) : member;
 }
 
+/** How to call what is no plain export. */
+const CALLERS = {
+  TensorDict: (...args) => new TensorDict(...args),
+  run: (fn) => library.openScope().run(fn),
+  restore: (flat) => library.scope(() => RECEIVERS.tensor().flattenUnordered().restore)(flat),
+};
+
 function callFunction(name, args) {
-  if (name === 'TensorDict') return new TensorDict(...args);
+  if (name in CALLERS) return CALLERS[name](...args);
   const [first, second] = name.split('.');
   return second ? library[first][second](...args) : library[first](...args);
 }
@@ -222,6 +232,7 @@ export const CALLS = [
   ...methodCalls(CONTAINER, ['dict', 'lazy']),
   ...methodCalls({ members: none, stackDim: none, toTensorDict: none }, ['lazy']),
   ...methodCalls({ shape: none, toList: none }, ['nonTensor']),
+  ...methodCalls({ item: none }, ['scalar']),
   ...Object.entries(FUNCTIONS).map(([name, args]) => ({
     name,
     label: name,

@@ -6,7 +6,7 @@ import { checkEach, failsWith, scopedTest, test } from '../support/index.js';
 import { CALLS, fillSlots, observe, outcomeOf } from './calls.js';
 
 // A non-tensor's value is held, not read.
-const READING_CALLS = CALLS.filter(({ name }) => !`${String(name)}`.startsWith('nonTensor'));
+const READING_CALLS = CALLS.filter(({ name }) => !String(name).startsWith('nonTensor'));
 const labelOf = ({ label }) => label;
 
 /** `value`, calling `onTouch` whenever anything in it is read or called. */
@@ -144,7 +144,7 @@ scopedTest('a receiver that a getter reshapes or locks is checked as it then is'
     '[3]',
   );
   refuses(
-    update(() => (td.unlock().batchSize = [2]) && td.lock()),
+    update(() => Object.assign(td, { batchSize: [2] }).lock()),
     'LOCKED',
   );
 });
