@@ -228,3 +228,16 @@ test('a view holds its storage when the base is padded or disposed', () => {
   assert.deepEqual(view.toList(), [2, 3]);
   view.dispose();
 });
+
+scopedTest("a dropped member's object never stands for a member that is made later", () => {
+  const stacked = lazyStack([{}, {}]);
+  for (let round = 0; round < 20; round++) {
+    const [dropped] = stacked.members;
+    stacked.pad([-1, 0], { inplace }).pad([0, 1], { inplace });
+    assertDisposed(dropped);
+    assert.deepEqual(
+      stacked.members.map((member) => member.ndim),
+      [0, 0],
+    );
+  }
+});

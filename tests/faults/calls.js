@@ -175,6 +175,16 @@ const FUNCTIONS = {
     list([entry([1]), tensor([2, 3])]),
     options({ ...sequencing(), batchFirst: flag(true) }),
   ],
+  // These three have no slots: tests/batching gives them bad input.
+  collate: () => [
+    [
+      { ids: [1, 2], n: { x: [[0.5]] }, text: 'a' },
+      { ids: [3], n: { x: [[1], [2]] }, text: 'b' },
+    ],
+    { padToMultipleOf: 4, paddingSide: 'left' },
+  ],
+  uncollate: () => [RECEIVERS.dict()],
+  planBatches: () => [[3, 1, 2], { maxBatchSize: 2 }],
   run: () => [callback(() => 1)],
   restore: () => [object(tensor([1, 2, 3, 4]))],
   scope: () => [callback(() => 1)],
@@ -184,7 +194,7 @@ const FUNCTIONS = {
 
 /** The members that no row can stand for, and where each is tested. */
 export const TESTED_ELSEWHERE = {
-  'tests/batching': ['collate', 'uncollate', 'planBatches', 'createBatcher'],
+  'tests/batching': ['createBatcher'],
   'tests/api': [
     ...['init', 'openScope', 'TensorDictError'],
     ...['stats', 'resetPeak', 'blocks', 'release'].map((name) => `memory.${name}`),

@@ -105,3 +105,12 @@ test('a finalizer frees neither an entry that was adopted later, nor a successor
   assert.deepEqual([td.toList(), successor.toList()], [{ a: [1, 2] }, [3, 4]]);
   for (const each of [td, successor]) each.dispose();
 });
+
+test('a tree whose entries were once watched on their own is freed once', async () => {
+  const held = [zeros([2]), dict({}), zeros([2])];
+  await collectGarbage();
+  held[1].update({ before: held[0], after: held[2] });
+  held.length = 0;
+  await collectUntil(isEmpty);
+  assert.deepEqual(live(), { liveNodes: 0, liveBytes: 0 });
+});
