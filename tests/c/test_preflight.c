@@ -10,16 +10,17 @@ static td_status lengthen(td_node *node, int64_t added) {
   return td_pad(node, &(td_pad_options){.widths = INTS(0, added)}, NULL);
 }
 
-// A node whose slab stays pinned just above every block so far. `lowest` is the first of those.
-static td_node *pin_above(td_node *lowest) {
-  td_node *loan, *node, *hoard = hoard_nodes(0);
-  CHECK_OK(td_loan_begin(lowest, TD_PAGE_BYTES, &loan));
+// A node whose slab stays pinned just above every block so far.
+static td_node *pin_above_all(void) {
+  td_node *lent = make_marked(1, 0), *loan, *node, *hoard = hoard_nodes(0);
+  CHECK_OK(td_loan_begin(lent, TD_PAGE_BYTES, &loan));
   for (node = make_constant(NUMBER(0)); host_metadata_blocks() == 1;) {
     td_draft_add(hoard, 0, node);
     node = make_constant(NUMBER(0));
   }
   td_node_free(hoard);
   td_loan_end(loan);
+  td_node_free(lent);
   return node;
 }
 
@@ -33,7 +34,7 @@ static td_node *stepped(int64_t count) {
 }
 
 static void a_hole_below_a_pin_does_not_count_towards_a_larger_block(void) {
-  td_node *leaf = stepped(MIB), *hole = make_marked(MIB, 0), *pin = pin_above(leaf);
+  td_node *leaf = stepped(MIB), *hole = make_marked(MIB, 0), *pin = pin_above_all();
   td_node_free(hole);
   CHECK_OK(lengthen(leaf, MIB));
   td_node_free(leaf);
@@ -41,7 +42,7 @@ static void a_hole_below_a_pin_does_not_count_towards_a_larger_block(void) {
 }
 
 static void nor_does_a_block_that_the_op_frees_there(void) {
-  td_node *first = stepped(MIB), *second = stepped(MIB), *pin = pin_above(first);
+  td_node *first = stepped(MIB), *second = stepped(MIB), *pin = pin_above_all();
   td_node *dict = DICT(INTS(MIB), first, second);
   CHECK_OK(lengthen(dict, 2 * MIB));
   td_node_free(dict);
@@ -49,7 +50,7 @@ static void nor_does_a_block_that_the_op_frees_there(void) {
 }
 
 static void a_block_that_moves_past_a_pin_leaves_room_for_the_new_ones(void) {
-  td_node *grower = make_marked(MIB, 1), *copied = stepped(MIB), *pin = pin_above(grower);
+  td_node *grower = make_marked(MIB, 1), *copied = stepped(MIB), *pin = pin_above_all();
   td_node *dict = DICT(INTS(MIB), grower, copied);
   CHECK_OK(lengthen(dict, MIB));
   CHECK(has_mark(grower, MIB, 1));
