@@ -91,6 +91,7 @@ export interface Exports extends Record<OpName, Op>, BatchExports {
   draft_entry(node: NodePtr): NodePtr;
   draft_adopt(draft: NodePtr, node: NodePtr): void;
   draft_literal(tensor: NodePtr): void;
+  draft_views_of(list: NodePtr, stack: NodePtr): void;
   draft_add(draft: NodePtr, key: number, child: NodePtr): void;
   draft_set_batch(draft: NodePtr): Flag;
   draft_stack(draft: NodePtr): Flag;

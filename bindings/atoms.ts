@@ -7,6 +7,10 @@ const FIRST_SWEEP = 1024;
 // An object can be large, so it brings the next sweep nearer than a string does.
 const OBJECT_WEIGHT = 32;
 
+// A Map takes -0 for 0.
+const NEGATIVE_ZERO = Symbol();
+const keyOf = (value: unknown): unknown => (Object.is(value, -0) ? NEGATIVE_ZERO : value);
+
 const values: unknown[] = [null];
 const atoms = new Map<unknown, number>();
 const unused: number[] = [];
@@ -17,11 +21,11 @@ let isReleaseQueued = false;
 /** The atom is good until the next `sweepAtomsIfDue`, and after that while a node holds it. */
 export function atomOf(value: unknown): number {
   if (value === null) return 0;
-  let atom = atoms.get(value);
+  let atom = atoms.get(keyOf(value));
   if (atom === undefined) {
     atom = unused.pop() ?? values.length;
     values[atom] = value;
-    atoms.set(value, atom);
+    atoms.set(keyOf(value), atom);
     untilSweep -= typeof value === 'object' ? OBJECT_WEIGHT : 1;
     if (typeof value === 'object') objects++;
   }
@@ -40,13 +44,16 @@ export function sweepAtoms(): void {
     const end = Math.min(values.length - first, SCRATCH_BYTES * 8);
     for (let bit = 0; bit < end; bit++) {
       const atom = first + bit;
-      if ((marks[bit >> 3] >> (bit & 7)) & 1 || !atoms.delete(values[atom])) continue;
+      if ((marks[bit >> 3] >> (bit & 7)) & 1 || !atoms.delete(keyOf(values[atom]))) continue;
       if (typeof values[atom] === 'object') objects--;
       values[atom] = null;
-      unused.push(atom);
     }
   }
-  untilSweep = Math.max(FIRST_SWEEP, atoms.size, unused.length / 2);
+  while (values.length > 1 && values[values.length - 1] === null) values.pop();
+  unused.length = 0;
+  // Lowest last, and so first to be used again: the table can then go on shrinking.
+  for (let atom = values.length - 1; atom > 0; atom--) if (values[atom] === null) unused.push(atom);
+  untilSweep = Math.max(FIRST_SWEEP, atoms.size, unused.length / 8);
 }
 
 export function sweepAtomsIfDue(): void {

@@ -105,6 +105,10 @@ TD_EXPORT(draft_literal) void draft_literal(td_node *tensor) {
   td_draft_literal(tensor);
 }
 
+TD_EXPORT(draft_views_of) void draft_views_of(td_node *list, const td_node *stack) {
+  td_draft_views_of(list, stack);
+}
+
 TD_EXPORT(draft_add) void draft_add(td_node *draft, td_atom key, td_node *child) {
   td_draft_add(draft, key, child);
 }

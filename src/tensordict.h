@@ -188,6 +188,8 @@ td_status td_node_alias(td_node *node, td_node **result);
 void td_draft_adopt(td_node *draft, td_node *node);
 // Has a write refuse these values, instead of casting them, where a dtype cannot hold them.
 void td_draft_literal(td_node *tensor);
+// Says that a list holds views of the members of `stack`, and so overlaps itself if that does.
+void td_draft_views_of(td_node *list, const td_node *stack);
 // Consumes `child`. A list ignores `key`.
 void td_draft_add(td_node *draft, td_atom key, td_node *child);
 // These two fix a dict's batch size, or turn a list into a lazy stack. The draft stays the

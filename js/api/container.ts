@@ -231,12 +231,10 @@ export abstract class Container extends Shaped {
   update(other: Container | Entries, options?: never): this {
     refuseOptions('update', options);
     const op = 'update';
-    const { node, shape } = infoOf(op, this);
-    const draft = readOther(
-      { op, rank: shape.length, isPartial: true },
-      other,
-      fieldClassOf(op, node),
-    );
+    const classAt = (keys: string[]): FieldClass | undefined =>
+      fieldClassOf(op, nodeOf(op, this), keys);
+    const reading = { op, rank: infoOf(op, this).shape.length, isPartial: true, classAt };
+    const draft = readOther(reading, other, classAt([]));
     enterDraft(op, containerOf(op, this), draft);
     return this;
   }

@@ -67,7 +67,7 @@ function applyToContainer(applying: Applying, container: Handle): Draft {
     container = handleOf(OP, wrapResult(invoke(node, { op: OP, run: 'op_to_dense' })));
     applying.temporaries.push(container);
   }
-  const draft = redraft(OP, container, (dict) =>
+  const draft = redraft(OP, container, false, (dict) =>
     lentChildren(OP, dict)
       .map((entry) => [keyOf(entry.node), entry] as const)
       .flatMap(([key, entry]): DictDraft['entries'] => {

@@ -77,6 +77,7 @@ function offer({ adopted }: Building, node: NodePtr, handle: Handle | undefined)
 function addEntries(building: Building, node: NodePtr, draft: DictDraft | ListDraft): void {
   const wasm = core();
   if (draft.kind === 'list') {
+    if (draft.viewsOf) wasm.draft_views_of(node, draft.viewsOf.node);
     for (const item of draft.items) wasm.draft_add(node, 0, buildNode(building, item));
   } else {
     for (const [key, entry] of draft.entries) {

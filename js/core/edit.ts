@@ -66,9 +66,13 @@ export function enterDraft(op: string, container: Handle, draft: Draft, path?: s
   settleEvicted(op, container);
 }
 
-/** The tensorclass of a container, or of a lazy stack's members. */
-export function fieldClassOf(op: string, node: NodePtr): FieldClass | undefined {
-  const { keysLike } = describe(op, node);
+/** The class of the container at `path`, or of a lazy stack's members. */
+export function fieldClassOf(
+  op: string,
+  node: NodePtr,
+  path: string[] = [],
+): FieldClass | undefined {
+  const keysLike = hasPath(node, path) ? describe(op, node, path).keysLike : NO_NODE;
   return keysLike === NO_NODE ? undefined : classOf(keysLike);
 }
 

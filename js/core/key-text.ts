@@ -23,7 +23,7 @@ function refuseClash(op: string, key: string): never {
 }
 
 export function flattenedDraft(op: string, container: Handle, separator: string): Draft {
-  return redraft(op, container, (dict) => {
+  return redraft(op, container, true, (dict) => {
     const entries = new Map<string, Draft>();
     for (const path of leafPaths(op, describe(op, dict.node))) {
       const key = path.join(separator);
@@ -46,7 +46,7 @@ function branchEntries(branch: Branch, cls: FieldClass | undefined): DictDraft['
 }
 
 export function unflattenedDraft(op: string, container: Handle, separator: string): Draft {
-  return redraft(op, container, (dict) => {
+  return redraft(op, container, true, (dict) => {
     const root: Branch = new Map();
     for (const entry of lentChildren(op, dict)) {
       const key = keyOf(entry.node);

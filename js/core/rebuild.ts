@@ -25,6 +25,7 @@ function namesIfAny(info: Info): (string | null)[] | undefined {
 export function redraft(
   op: string,
   container: Handle,
+  areViews: boolean,
   entriesOf: (dict: Handle) => DictDraft['entries'],
 ): Draft {
   const info = describe(op, liveNode(op, container));
@@ -38,7 +39,10 @@ export function redraft(
       entries: entriesOf(container),
     };
   }
-  const items = lentChildren(op, container).map((member) => redraft(op, member, entriesOf));
+  const items = lentChildren(op, container).map((member) =>
+    redraft(op, member, areViews, entriesOf),
+  );
   const memberShape = info.shape.filter((_, d) => d !== info.stackDim);
-  return { kind: 'list', items, names, stack: { dim: info.stackDim, memberShape } };
+  const viewsOf = areViews ? container : undefined;
+  return { kind: 'list', items, names, viewsOf, stack: { dim: info.stackDim, memberShape } };
 }

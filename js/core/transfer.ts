@@ -69,7 +69,7 @@ function unpackNode(
 ): Draft {
   expect(isPlainObject(packed) && !seen.has(packed), 'a separate object for each entry');
   seen.add(packed);
-  const node = packed as Record<string, unknown>;
+  const node = packed;
   const { kind, entries, members } = node;
   if (kind !== 'dict' && kind !== 'lazyStack') return unpackLeaf(node);
   expect(depth < MAX_DEPTH, `at most ${MAX_DEPTH} levels`);
@@ -100,13 +100,13 @@ function unpackNode(
   for (const pair of children as unknown[]) {
     const [key, entry] = Array.isArray(pair) ? (pair as unknown[]) : [];
     expect(typeof key === 'string' && !drafts.has(key), 'a key of its own for each entry');
-    const field = fieldOf(OP, cls, key as string);
+    const field = fieldOf(OP, cls, key);
     const isOfField =
       typeof field !== 'string' ||
       field === ((entry as { dtype?: unknown } | null)?.dtype ?? 'string');
-    expect(isOfField, `the field '${key as string}' to have its declared type`);
+    expect(isOfField, `the field '${key}' to have its declared type`);
     drafts.set(
-      key as string,
+      key,
       unpackNode(entry, typeof field === 'string' ? undefined : field, seen, depth + 1),
     );
   }

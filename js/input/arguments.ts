@@ -15,6 +15,17 @@ export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
 }
 
+/** A view whose buffer is gone has no elements, and must not pass for an empty list. */
+export function lengthOf(op: string, list: ArrayLike<unknown>): number {
+  const { length } = list;
+  try {
+    if (length === 0 && ArrayBuffer.isView(list)) Uint8Array.prototype.at.call(list, 0);
+  } catch {
+    fail(op, 'ARGUMENT', 'the buffer of the typed array is detached, or has shrunk');
+  }
+  return length;
+}
+
 const NO_OPTIONS = Object.freeze({});
 
 export function readOptions<Name extends string>(
@@ -62,7 +73,7 @@ export function readInts(op: string, what: string, value: unknown, most = MAX_DI
     const hint = typeof value === 'number' ? `an array, such as [${value}]` : 'an array';
     refuse(op, what, hint, value);
   }
-  const { length } = value;
+  const length = lengthOf(op, value);
   if (length > most) {
     fail(op, 'LIMIT', `${what} has ${length} numbers, past the limit of ${MAX_DIMS} dimensions`);
   }

@@ -24,6 +24,8 @@ export interface ListDraft {
   items: Draft[];
   /** Makes it a lazy stack. `memberShape` counts only when there are no items. */
   stack?: { dim: number; memberShape: number[] };
+  /** The lazy stack whose members the items are views of. */
+  viewsOf?: Handle;
   names?: (string | null)[];
 }
 
@@ -55,6 +57,8 @@ export interface Reading {
   isOperand?: boolean;
   /** A tensorclass's fields may be missing. */
   isPartial?: boolean;
+  /** The class of the container that a nested object will be merged into. */
+  classAt?: (keys: string[]) => FieldClass | undefined;
 }
 
 interface Trail {
@@ -149,7 +153,7 @@ function readValue(reading: Reading, trail: Trail, value: unknown, field?: Field
   if (!isDictLike(value) || asRecord(value)) return readLeaf(reading, value, field);
   if (typeof field === 'string')
     fail(reading.op, 'DTYPE', `expected ${field}, got a nested object`);
-  return readDict(reading, trail, value, field);
+  return readDict(reading, trail, value, field ?? reading.classAt?.(trail.keys));
 }
 
 function readDict(reading: Reading, trail: Trail, object: object, cls?: FieldClass): DictDraft {

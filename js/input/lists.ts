@@ -2,7 +2,7 @@
 import { MAX_DIMS, MAX_LINEAR_BYTES } from '../../bindings/abi.js';
 import { ARRAY_TYPES, newArray, numelOf, type AnyArray, type DType } from '../dtypes.js';
 import { fail, refuse, show, showList } from '../errors.js';
-import { isList } from './arguments.js';
+import { isList, lengthOf } from './arguments.js';
 
 /** The shape that the first element at each level gives, and the innermost first row. */
 export function probe(
@@ -16,7 +16,7 @@ export function probe(
     if (shape.length === MAX_DIMS) {
       fail(op, 'LIMIT', `the arrays nest past the limit of ${MAX_DIMS} dimensions`);
     }
-    shape.push(value.length);
+    shape.push(lengthOf(op, value));
     firstRow = value;
   }
   if (numelOf(shape.filter(Boolean)) > MAX_LINEAR_BYTES / 8) {
@@ -34,7 +34,7 @@ export function eachRow(
   depth = 0,
 ): void {
   const length = shape[depth];
-  if (!isList(value) || value.length !== length) {
+  if (!isList(value) || lengthOf(op, value) !== length) {
     const found = isList(value) ? `one of ${value.length}` : show(value);
     fail(op, 'SHAPE', `ragged rows: expected a row of ${length} at depth ${depth}, got ${found}`);
   }

@@ -9,7 +9,7 @@ import {
   type TypedArray,
 } from '../dtypes.js';
 import { fail, refuse, showList } from '../errors.js';
-import { isList, isPlainObject, isScalar, readInts } from './arguments.js';
+import { isList, isPlainObject, isScalar, lengthOf, readInts } from './arguments.js';
 import { probe, readNumbers } from './lists.js';
 
 /** A TypedArray of any kind, a scalar, or nested arrays. */
@@ -61,7 +61,7 @@ export function intrinsic<Name extends keyof Uint8Array>(
   array: unknown,
   name: Name,
 ): Uint8Array[Name] {
-  return Reflect.get(TYPED_ARRAY, name, array) as Uint8Array[Name];
+  return Reflect.get(TYPED_ARRAY, name, array);
 }
 
 /**
@@ -98,18 +98,13 @@ function isHalf(dtype: DType | undefined): dtype is DType {
 
 function readTypedArray(op: string, array: AnyArray, own: DType, given?: DType): Elements {
   const length = intrinsic(array, 'length');
-  if (length === 0 || own === 'float16') {
-    try {
-      // Unlike the getters, a method throws when there is no buffer behind the view.
-      intrinsic(array, 'at').call(array, 0);
-      array = new ARRAY_TYPES[own](
-        intrinsic(array, 'buffer'),
-        intrinsic(array, 'byteOffset'),
-        length,
-      );
-    } catch {
-      fail(op, 'ARGUMENT', 'the buffer of the typed array is detached, or has shrunk');
-    }
+  if (length === 0) lengthOf(op, array);
+  if (own === 'float16') {
+    array = new ARRAY_TYPES[own](
+      intrinsic(array, 'buffer'),
+      intrinsic(array, 'byteOffset'),
+      length,
+    );
   }
   const from = own === 'uint16' && isHalf(given) ? given : own;
   return { data: array, from, dtype: given ?? own, shape: [length] };
@@ -121,6 +116,13 @@ function refuseRounding(op: string, numbers: Float64Array): void {
       fail(op, 'DTYPE', `float32, the default, would round ${value}; give a dtype such as 'int64'`);
     }
   }
+}
+
+function readBits(op: string, numbers: Float64Array, dtype: DType, shape: number[]): Elements {
+  const bits = Uint16Array.from(numbers);
+  if (bits.some((each, i) => each !== numbers[i]))
+    fail(op, 'DTYPE', 'rows of bits are mixed with values');
+  return { data: bits as AnyArray, from: dtype, dtype, shape };
 }
 
 function readList(op: string, value: unknown, given?: DType, plain?: DType): Elements {
@@ -135,7 +137,7 @@ function readList(op: string, value: unknown, given?: DType, plain?: DType): Ele
   if (!given && dtype === 'float32') refuseRounding(op, data as Float64Array);
   // Rows of Uint16Array are bits, as a flat one is.
   if (isHalf(given) && dtypeOfArray(firstRow) === 'uint16') {
-    return { data: Uint16Array.from(data as Float64Array) as AnyArray, from: given, dtype, shape };
+    return readBits(op, data as Float64Array, given, shape);
   }
   return { data, from, dtype, shape };
 }

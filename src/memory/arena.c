@@ -134,13 +134,18 @@ void td_arena_shrink(td_block *block, size_t size) {
   td_heap_resize(block, size);
 }
 
+static td_status admit(uint64_t bytes) {
+  if (bytes <= TD_MAX_LINEAR_BYTES) return td_fault_point();
+  return TD_FAIL(TD_LIMIT, "%l bytes are past the 4 GiB limit of linear memory", bytes);
+}
+
 td_status td_arena_expect(uint64_t bytes) {
-  TD_TRY(td_fault_point());
+  TD_TRY(admit(bytes));
   return grow_until_free(td_heap.free_bytes, bytes);
 }
 
 td_status td_arena_secure(uint64_t bytes) {
-  TD_TRY(td_fault_point());
+  TD_TRY(admit(bytes));
   return grow_above_pins(bytes);
 }
 
@@ -151,10 +156,7 @@ uintptr_t td_arena_floor(void) {
 
 td_status td_memory_reserve(uint64_t bytes) {
   if (bytes == 0) return TD_OK;
-  if (bytes > TD_MAX_LINEAR_BYTES) {
-    return TD_FAIL(TD_LIMIT, "%l bytes are past the 4 GiB limit of linear memory", bytes);
-  }
-  TD_TRY(td_fault_point());
+  TD_TRY(admit(bytes));
   td_block *after;
   return td_heap_make_gap(td_block_span((size_t)bytes), &after);
 }

@@ -61,10 +61,9 @@ static td_status conform_tensor(td_node *value, td_node *like, context c, td_nod
     return TD_FAIL(TD_SHAPE, "expected the shape %S, got %S", &shape, &value->shape);
   }
   select_view(&view, c.member);
-  if (value->flags.is_literal) {
+  if (value->unchecked_dtypes >> dtype & 1) {
     TD_TRY(td_check_exact(td_tensor_data(value), view.dtype, td_shape_numel(&value->shape), dtype));
-    // Members of a lazy stack share a dtype, so one check does for all.
-    value->flags.is_literal = !c.member;
+    value->unchecked_dtypes &= (uint16_t) ~(1U << dtype);
   }
   if (!c.rules.casts || view.dtype == dtype) return td_leaf_sharing(&view, result);
   TD_TRY(td_leaf_new(&view.shape, dtype, result));

@@ -212,6 +212,8 @@ static td_status join(const rules *r, td_node *first, const td_node *fill, joine
 }
 
 static td_status join_list(const rules *r, td_node *list, td_node **result) {
+  // All but padding and masks, so that most refusals come before any work.
+  TD_TRY(td_arena_expect(td_byte_length(list)));
   joined out = {0};
   td_status status = join(r, chain(list), r->sequence ? r->sequence->fill.by_key : NULL, &out);
   if (out.mask) td_append(out.value, r->sequence->mask_key, out.mask);

@@ -131,7 +131,7 @@ td_status td_flatten_unordered(td_node *tensor, int64_t start, int64_t end, td_f
   int first, count, ndim = tensor->shape.ndim;
   TD_TRY(resolve_range(tensor, start, end, &first, &count));
   const uint32_t *stride = tensor->view.stride;
-  int64_t order[TD_MAX_DIMS];
+  int64_t order[TD_MAX_DIMS] = {0};
   for (int d = 0; d < ndim; d++) {
     int at = d;
     for (; at > first && d < first + count && stride[order[at - 1]] < stride[d]; at--) {

@@ -32,22 +32,22 @@ td_status td_append_made(td_node *parent, td_atom key, td_status status, td_node
   return status;
 }
 
-static void take_branches(td_node **link, td_node *heir) {
-  heir->branch[0] = (*link)->branch[0];
-  heir->branch[1] = (*link)->branch[1];
+static void take_branches(td_node **link, const td_node *leaver, td_node *heir) {
+  heir->branch[0] = leaver->branch[0];
+  heir->branch[1] = leaver->branch[1];
   *link = heir;
 }
 
 void td_unlink(td_node *child) {
   td_children *children = &child->parent->children;
   // Any key below shares this one's leading bits, so the lowest can move up into its place.
-  td_node **link = link_of(child->parent, child->key), **lowest = link;
-  while ((*lowest)->branch[0] || (*lowest)->branch[1]) {
-    lowest = &(*lowest)->branch[(*lowest)->branch[0] == NULL];
+  td_node **link = link_of(child->parent, child->key), **lowest = link, *heir = child;
+  while (heir->branch[0] || heir->branch[1]) {
+    lowest = heir->branch[0] ? &heir->branch[0] : &heir->branch[1];
+    heir = *lowest;
   }
-  td_node *heir = *lowest;
   *lowest = NULL;
-  if (heir != child) take_branches(link, heir);
+  if (heir != child) take_branches(link, child, heir);
   *(child->prev ? &child->prev->next : &children->first) = child->next;
   *(child->next ? &child->next->prev : &children->last) = child->prev;
   children->count--;
@@ -56,7 +56,7 @@ void td_unlink(td_node *child) {
 
 void td_substitute(td_node *child, td_node *substitute) {
   td_children *children = &child->parent->children;
-  take_branches(link_of(child->parent, child->key), substitute);
+  take_branches(link_of(child->parent, child->key), child, substitute);
   substitute->key = child->key;
   substitute->parent = child->parent;
   substitute->prev = child->prev;
@@ -133,7 +133,6 @@ static void name_place(const td_node *node, bool is_last) {
   if (is_last) td_error_append(parent->kind == TD_LAZY ? ")" : "')");
 }
 
-td_status td_blame(const td_node *node, td_status status) {
-  if (status != TD_OK && node->parent) name_place(node, true);
-  return status;
+void td_name_place(const td_node *node) {
+  if (node->parent) name_place(node, true);
 }

@@ -21,7 +21,11 @@ void td_draft_adopt(td_node *draft, td_node *node) {
 }
 
 void td_draft_literal(td_node *tensor) {
-  tensor->flags.is_literal = true;
+  tensor->unchecked_dtypes = UINT16_MAX;
+}
+
+void td_draft_views_of(td_node *list, const td_node *stack) {
+  list->flags.is_expanded = stack->flags.is_expanded;
 }
 
 void td_draft_add(td_node *draft, td_atom key, td_node *child) {

@@ -24,7 +24,6 @@ typedef struct {
   bool is_heir : 1;    // `origin` is to take this node's contents
   bool is_extra : 1;   // an entry of an operand that the receiver lacks
   bool is_excused : 1; // keys asked of a lazy stack that has no members
-  bool is_literal : 1; // numbers that a user typed out, which a write must not wrap or truncate
   bool is_marked : 1;
 } td_flags;
 
@@ -33,6 +32,8 @@ struct td_node {
   td_atom key;
   td_kind kind : 8;
   td_flags flags;
+  // On numbers that a user typed out: a bit for each dtype not yet known to hold them exactly.
+  uint16_t unchecked_dtypes;
   td_node *parent, *prev, *next, *branch[2];
   td_node *origin; // on a node made in this call: the node that it was made from
   td_node *peer;   // a link that any one step may use
@@ -82,8 +83,14 @@ td_status td_check_copies(const td_node *node, uint64_t count);
 
 // Passes on `status`. After a failure it frees the half-made `*result` and clears it.
 td_status td_unless_failed(td_status status, td_node **result);
-// Passes on `status`. After a failure it adds to the message where `node` is in its tree.
-td_status td_blame(const td_node *node, td_status status);
+// Adds to the error message where `node` is in its tree.
+void td_name_place(const td_node *node);
+
+// Passes on `status`, naming the node's place after a failure.
+static inline td_status td_blame(const td_node *node, td_status status) {
+  if (status != TD_OK) td_name_place(node);
+  return status;
+}
 
 // ---- Children, in insertion order. None of these can fail. ----
 
