@@ -1,0 +1,57 @@
+// What the Memory view measures: the terms that the page and its workers share.
+
+import type { Settings } from '../settings.js';
+import type { Refusal } from '../shared/refusal.js';
+
+export const METHODS = ['outOfPlace', 'leafByLeaf', 'inPlace'] as const;
+export type Method = (typeof METHODS)[number];
+
+/** Every leaf is [ROWS, STEPS, features], and gains EXTRA_STEPS. */
+export const ROWS = 64;
+export const STEPS = 64;
+export const EXTRA_STEPS = 16;
+export const GROWTH = (STEPS + EXTRA_STEPS) / STEPS;
+
+/** How the data is split between leaves, in sixteenths. */
+export const SHARES: Record<Settings['layout'], number[]> = {
+  dominant: [14, 1, 1],
+  four: [4, 4, 4, 4],
+  sixteen: Array<number>(16).fill(1),
+};
+
+/** Caps as multiples of the input: one that the result fits under, and one that it does not. */
+export const CAP_FACTORS: Record<Settings['cap'], number> = {
+  none: Infinity,
+  snug: 1.625,
+  tight: 1.125,
+};
+
+export interface Experiment {
+  method: Method;
+  bytes: number;
+  shares: number[];
+  maxBytes: number;
+}
+
+export interface Block {
+  offset: number;
+  byteLength: number;
+  /** The leaf that it holds. The tree's own records have none. */
+  leaf?: { name: string; padded: boolean };
+}
+
+export interface Arena {
+  linearBytes: number;
+  blocks: Block[];
+}
+
+export interface Measurement {
+  before: Arena;
+  after: Arena;
+  refusal?: Refusal;
+  leaves: number;
+  /** How many leaves the caller has in padded form at the end. */
+  paddedLeaves: number;
+  /** Whether every element, read back at the end, held the value that it should. */
+  verified: boolean;
+}

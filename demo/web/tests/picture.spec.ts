@@ -1,0 +1,89 @@
+// The Pad view's picture: the visitor's own file, good or bad.
+
+import { truncateSync, writeFileSync } from 'node:fs';
+import { expect, type Page } from '@playwright/test';
+import { scope, tensor } from 'tensordict-wasm';
+import { button, open, test } from './page.js';
+
+const svg = (width: number, height: number): Buffer =>
+  Buffer.from(
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">` +
+      '<rect width="100%" height="100%" fill="red"/></svg>',
+  );
+
+function choose(page: Page, name: string, buffer: Buffer): Promise<void> {
+  const mimeType = name.endsWith('.svg') ? 'image/svg+xml' : 'image/png';
+  return page.getByLabel('Use your own picture').setInputFiles({ name, mimeType, buffer });
+}
+
+async function pixels(page: Page): Promise<{ data: Buffer; shape: number[] }> {
+  const { bytes, shape } = await page.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
+    // Reading a copy keeps Chromium from warning about repeated readbacks.
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d')!;
+    copy.drawImage(canvas, 0, 0);
+    const { data, height, width } = copy.getImageData(0, 0, canvas.width, canvas.height);
+    return { bytes: new Uint8Array(data.buffer), shape: [height, width, 4] };
+  });
+  return { data: Buffer.from(bytes), shape };
+}
+
+test('the drawn pixels are the library’s pad of the picture', async ({ page }) => {
+  await open(page, 'bottom=0&right=0');
+  const input = await pixels(page);
+  const expected = scope(() =>
+    tensor(input).pad([60, 0, -60, 120], { mode: 'reflect' }).toObject(),
+  );
+  for (const container of ['dense', 'lazy']) {
+    await open(page, `top=1&bottom=0&left=-1&right=2&mode=reflect&container=${container}`);
+    await expect(page.getByTestId('batch-size')).toContainText(
+      container === 'lazy' ? 'lazy' : 'dict',
+    );
+    const { data, shape } = await pixels(page);
+    expect(shape).toEqual(expected.shape);
+    expect(data.equals(expected.data as Uint8Array)).toBe(true);
+  }
+});
+
+test('a visitor’s picture is scaled, padded and kept across views', async ({ page }) => {
+  await open(page, 'mode=replicate');
+  await choose(
+    page,
+    'tall.png',
+    await page.screenshot({ clip: { x: 0, y: 0, width: 300, height: 900 } }),
+  );
+  await expect(page.getByText('[240, 80, 4] → [320, 120, 4]')).toBeVisible();
+  await choose(page, 'thin.svg', svg(4000, 1));
+  await page.getByRole('link', { name: 'Batch' }).click();
+  await page.getByRole('link', { name: 'Pad' }).click();
+  await expect(page.getByText('[3, 240, 4] → [4, 360, 4]')).toBeVisible();
+  expect([...(await pixels(page)).data.subarray(-4)]).toEqual([255, 0, 0, 255]);
+});
+
+test('a value that only the picture cannot hold is refused for it alone', async ({ page }) => {
+  await open(page, 'value=-1');
+  await expect(page.getByRole('alert')).toContainText(/for the picture \(DTYPE\).*uint8/);
+  await expect(page.getByTestId('batch-size')).toContainText('→ [4, 6]');
+});
+
+for (const [name, contents, message] of [
+  ['<i>notes.png', () => Buffer.from('not a picture'), '<i>notes.png is not a picture'],
+  ['empty.png', () => Buffer.alloc(0), 'empty.png is not a picture'],
+  ['wide.svg', () => svg(30_000, 30_000), 'too large: 30,000 × 30,000 pixels'],
+] as const) {
+  test(`${name} is refused, and the page goes on`, async ({ page }) => {
+    await open(page);
+    await choose(page, name, contents());
+    await expect(page.getByRole('alert')).toContainText(message);
+    await button(page, 'Mirror').click();
+    await expect(page.getByText('[180, 240, 4] → [300, 480, 4]')).toBeVisible();
+  });
+}
+
+test('a huge file is refused unread', async ({ page }, info) => {
+  const path = info.outputPath('heavy.png');
+  writeFileSync(path, '');
+  truncateSync(path, 33 * 2 ** 20);
+  await open(page);
+  await page.getByLabel('Use your own picture').setInputFiles(path);
+  await expect(page.getByRole('alert')).toContainText('heavy.png is too large: it is 33.0 MiB');
+});
