@@ -16,21 +16,22 @@ option(TD_COVERAGE "Record source coverage (needs Clang)" OFF)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 
 if(EMSCRIPTEN)
-  # Kernels and the arena are always built for speed. This is the level of every other file.
-  set(control_code_optimization -O3)
-
   set(stack_bytes 262144)
 
-  file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.c)
-  set(control_sources ${core_sources} ${binding_sources})
-  list(FILTER control_sources EXCLUDE REGEX "/src/(kernels|memory)/[^/]+$")
-  set_source_files_properties(${control_sources}
-    PROPERTIES COMPILE_OPTIONS ${control_code_optimization})
+  # The module is inlined into a bundle with a size limit, so most code is built for size alone.
+  # Kernels and the files that every small op passes through give up less speed for it.
+  file(GLOB hot_sources CONFIGURE_DEPENDS src/kernels/*.c)
+  list(APPEND hot_sources
+    src/base/shape.c src/ops/commit.c src/ops/pad.c src/ops/plan.c src/tree/children.c
+    src/tree/node.c src/memory/arena.c src/memory/heap.c src/memory/pool.c src/memory/storage.c
+    src/memory/view.c)
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -Os)
 
+  file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.c)
   add_executable(linked ${core_sources} ${binding_sources})
   set_target_properties(linked PROPERTIES SUFFIX .wasm)
   target_compile_definitions(linked PRIVATE NDEBUG)
-  target_compile_options(linked PRIVATE -O3 -flto -msimd128 -mbulk-memory -mnontrapping-fptoint)
+  target_compile_options(linked PRIVATE -Oz -flto -msimd128 -mbulk-memory -mnontrapping-fptoint)
 
   foreach(setting LLVM_ROOT BINARYEN_ROOT)
     execute_process(COMMAND "${EMSCRIPTEN_ROOT_PATH}/em-config" ${setting}
@@ -43,7 +44,12 @@ if(EMSCRIPTEN)
   find_program(WASM_LD wasm-ld HINTS "${LLVM_ROOT}" REQUIRED)
   set(CMAKE_C_LINK_EXECUTABLE "\"${WASM_LD}\" <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
   target_link_options(linked PRIVATE
-    --no-entry --lto-O3 --stack-first -zstack-size=${stack_bytes} --max-memory=4294967296)
+    --no-entry --stack-first -zstack-size=${stack_bytes} --max-memory=4294967296)
+
+  # Kernels spell out their vectors; any other loop opts in by `#pragma clang loop vectorize(enable)`.
+  # Strength reduction is off, as it is under emcc.
+  target_link_options(linked PRIVATE
+    --lto-O2 -mllvm=-vectorize-loops=false -mllvm=-vectorize-slp=false -mllvm=-disable-lsr)
 
   # Only leaf routines such as memcmp come from these. This variant of libc is shipped prebuilt.
   execute_process(COMMAND "${EMSCRIPTEN_ROOT_PATH}/embuilder" build libc-debug libcompiler_rt
@@ -64,7 +70,8 @@ if(EMSCRIPTEN)
 
   find_program(WASM_OPT wasm-opt HINTS "${BINARYEN_ROOT}/bin" REQUIRED)
   add_custom_command(OUTPUT tensordict.wasm DEPENDS linked
-    COMMAND ${WASM_OPT} $<TARGET_FILE:linked> -o tensordict.wasm -O3
+    COMMAND ${WASM_OPT} $<TARGET_FILE:linked> -o tensordict.wasm
+      -Oz --converge --low-memory-unused --zero-filled-memory --traps-never-happen
       --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext
       --strip-debug --strip-producers --strip-target-features)
   add_custom_target(wasm ALL DEPENDS tensordict.wasm)

@@ -1,6 +1,6 @@
 // The one instance of the module, made on first use, and views of its memory that outlast growth.
 import { SLOTS, type Exports } from './abi.js';
-import wasmBase64 from './tensordict.wasm';
+import wasmText from './tensordict.wasm';
 
 let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
@@ -11,10 +11,13 @@ export function core(): Exports {
 }
 
 function inlinedBytes(): Uint8Array<ArrayBuffer> {
-  const text = atob(wasmBase64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
+  const bytes = new Uint8Array(wasmText.length);
+  let count = 0;
+  for (let i = 0; i < wasmText.length; i++) {
+    const code = wasmText.charCodeAt(i);
+    bytes[count++] = code >= 41 ? code - 41 : (code - 32) * 86 + wasmText.charCodeAt(++i) - 41;
+  }
+  return bytes.subarray(0, count);
 }
 
 function instantiate(): Exports {

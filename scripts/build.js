@@ -4,7 +4,7 @@
 //   x.js       an ES module, which browsers load and bundlers take for `import` and `require` alike
 //   x.cjs      what Node loads for `require`
 //   x.node.js  what Node loads for `import`; it re-exports x.cjs
-import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { build } from 'esbuild';
 import { minify } from 'terser';
@@ -28,6 +28,23 @@ function emit(path, content) {
   mkdirSync(dirname(join(dist, path)), { recursive: true });
   writeFileSync(join(dist, path), content);
 }
+
+/**
+ * Inlines a .wasm import as the text that bindings/wasm-import.d.ts describes.
+ * @type {import('esbuild').Plugin}
+ */
+const inlineWasm = {
+  name: 'inline-wasm',
+  setup(bundler) {
+    /** @param {number} byte */
+    const spell = (byte) =>
+      ['', '!', '"'][Math.floor(byte / 86)] + String.fromCharCode(41 + (byte % 86));
+    bundler.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
+      loader: 'text',
+      contents: Array.from(readFileSync(path), spell).join(''),
+    }));
+  },
+};
 
 /**
  * Keeps the core out of an adapter's bundle, by pointing its import at the built main entry.
@@ -58,13 +75,21 @@ function restoreClassNames(code) {
 }
 
 /**
- * Only shortens names and drops white space: terser's rewrites can turn functions into closures.
  * @param {string} code
+ * @param {'esm' | 'cjs'} format
  */
-async function shorten(code) {
-  const keep_classnames = new RegExp(`^${publicClass}$`);
-  const options = { compress: false, toplevel: true, keep_classnames };
-  return (await minify(code, options)).code ?? '';
+async function shorten(code, format) {
+  const minified = await minify(code, {
+    ecma: 2020,
+    toplevel: true,
+    keep_classnames: new RegExp(`^${publicClass}$`),
+    // Inlining a function would make a closure on every call. Node finds the exports of a CommonJS
+    // file in code that is never run, which compressing would drop.
+    compress: format === 'esm' && { passes: 2, reduce_funcs: false, inline: 1 },
+    // Node prints the whole line that an uncaught error came from.
+    format: { semicolons: false },
+  });
+  return minified.code ?? '';
 }
 
 /**
@@ -83,15 +108,14 @@ async function bundle(entry, format) {
     platform: format === 'esm' ? 'neutral' : 'node',
     target: 'es2022',
     bundle: true,
-    loader: { '.wasm': 'base64' },
-    plugins: isMain ? [] : [externalCore(extension)],
+    plugins: isMain ? [inlineWasm] : [externalCore(extension)],
     minifySyntax: isMain && !debug,
     sourcemap: debug && 'inline',
     metafile: true,
     write: false,
   });
   const code = restoreClassNames(outputFiles[0]?.text ?? '');
-  emit(`${entry}.${extension}`, isMain && !debug ? await shorten(code) : code);
+  emit(`${entry}.${extension}`, isMain && !debug ? await shorten(code, format) : code);
   return Object.values(metafile.outputs).flatMap((output) => output.exports);
 }
 

@@ -54,8 +54,7 @@ const linters = {
     succeeds([process.execPath, 'node_modules/eslint/bin/eslint.js', '--max-warnings=0']),
   tsc: () => succeeds(tsc),
   'tsc-programs': typeCheckPrograms,
-  'clang-format': () =>
-    succeeds(['clang-format', '--dry-run', '--Werror', ...cFiles]),
+  'clang-format': () => succeeds(['clang-format', '--dry-run', '--Werror', ...cFiles]),
   'clang-tidy': clangTidy,
   ruff: () => [ruff('format', '--diff'), ruff('check')].every(Boolean),
 };
