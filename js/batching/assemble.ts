@@ -1,5 +1,5 @@
 // Making a batch from columns. The core lays each one out and pads it; this copies the samples in.
-import { NO_NODE, SCRATCH_BYTES, type Exports, type NodePtr } from '../../bindings/abi.js';
+import { NO_NODE, type Exports, type NodePtr } from '../../bindings/abi.js';
 import { atomOf } from '../../bindings/atoms.js';
 import { core, heap, slots } from '../../bindings/instance.js';
 import { begin, putInt, putInts, putScalar } from '../../bindings/wire.js';
@@ -7,22 +7,15 @@ import type { TensorDict } from '../api/tensordict.js';
 import { build, newLeaf, writeElements } from '../core/build.js';
 import { wrapResult } from '../core/handles.js';
 import { describe, findNode, readElements } from '../core/read.js';
-import { ARRAY_TYPES, dtypeCode, numelOf, type AnyArray, type DType } from '../dtypes.js';
+import { ARRAY_TYPES, dtypeCode, numelOf, type AnyArray } from '../dtypes.js';
 import { checked, fail } from '../errors.js';
 import { readSource, type Elements } from '../input/source.js';
 import { blaming, type Cell, type Column, type Place } from './columns.js';
 
 /** A cell that holds no strings. */
-type Numbers = Exclude<Cell, { dtype: 'string' }>;
+export type Numbers = Exclude<Cell, { dtype: 'string' }>;
 
-/** A dimension of one sample that is padded, and its size once cut and once padded alone. */
-export interface Extent {
-  dim: number;
-  kept: number;
-  padded: number;
-}
-
-function beginCollate({ settings, fill }: Column): Exports {
+export function beginCollate({ settings, fill }: Column): Exports {
   const wasm = begin();
   putInts(settings.dims);
   putInts(settings.multiple);
@@ -39,14 +32,16 @@ function addressOf(node: NodePtr): number {
   return core().node_data(node) >>> 0;
 }
 
-function elementsOf(op: string, cell: Numbers): Elements {
+export function elementsOf(op: string, cell: Numbers): Elements {
   return 'ids' in cell ? readSource(op, cell.ids, cell) : cell;
 }
 
-/** Writes 32-bit words, so that no BigInt is made. False if some id does not fit one. */
-function writeIds(ids: unknown[], count: number, address: number, isWide: boolean): boolean {
-  const words = heap(Int32Array);
-  for (let i = 0, at = address >>> 2; i < count; i++) {
+/** Writes 32-bit words, so that no BigInt is made. False unless the cell is ids that each fit one. */
+export function writeIds(cell: Numbers, words: Int32Array, byteOffset: number): boolean {
+  if (!('ids' in cell)) return false;
+  const { ids } = cell;
+  const isWide = cell.dtype === 'int64';
+  for (let i = 0, count = cell.shape[0], at = byteOffset >>> 2; i < count; i++) {
     const id = ids[i];
     if (typeof id !== 'number' || (id | 0) !== id) return false;
     words[at++] = id;
@@ -127,13 +122,14 @@ function addColumn(op: string, parent: NodePtr, column: Column, place: Place): v
     // A getter among the ids can call the library. The loan keeps the batch where it is.
     loan = checked(op, wasm.loan_begin(batch, 0));
     const start = addressOf(batch);
+    const words = heap(Int32Array);
     for (let i = 0; i < cells.length; i++) {
       const cell = cells[(place.sample = i)];
       const address = start + places[i] * width;
       if (places[i] < 0) {
         writeElements(op, elementsOf(op, cell), addressOf(staging));
         beginCollate(column).collate_place(table, batch, i, staging);
-      } else if (!('ids' in cell && writeIds(cell.ids, cell.shape[0], address, width === 8))) {
+      } else if (!writeIds(cell, words, address)) {
         writeElements(op, elementsOf(op, cell), address);
       }
     }
@@ -188,39 +184,4 @@ export function assemble(op: string, columns: Column[], count: number): TensorDi
   }
   wasm.draft_finish(root);
   return wrapResult(root);
-}
-
-/** Converts elements only to see that they can be. */
-function checkConversion(op: string, { data, from }: Elements, dtype: DType): void {
-  for (let start = 0; start < data.length; start += SCRATCH_BYTES / 8) {
-    const piece = data.subarray(start, start + SCRATCH_BYTES / 8) as AnyArray;
-    writeElements(
-      op,
-      { data: piece, from, dtype, shape: [piece.length] },
-      core().scratch_address(),
-    );
-  }
-}
-
-/**
- * Checks the column of one sample, and gives it a copy of its elements. That copy is outside linear
- * memory, which a long queue would otherwise grow for good.
- */
-export function secure(op: string, column: Column): Extent[] {
-  const [cell] = column.cells;
-  if (cell.dtype !== 'string') {
-    const { data, from, dtype, shape } = elementsOf(op, cell);
-    const copy = { data: new ARRAY_TYPES[from](data as never), from, dtype, shape };
-    if (from !== dtype) checkConversion(op, copy, dtype);
-    column.cells = [copy];
-  }
-  const wasm = beginCollate(column);
-  putInts(cell.shape);
-  checked(op, wasm.collate_measure());
-  const out = slots();
-  const extents: Extent[] = [];
-  for (let dim = 0; dim < cell.shape.length; dim++) {
-    if (out[3 * dim]) extents.push({ dim, kept: out[3 * dim + 1], padded: out[3 * dim + 2] });
-  }
-  return extents;
 }

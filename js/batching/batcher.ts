@@ -3,19 +3,18 @@ import { Container } from '../api/container.js';
 import { scope } from '../api/scope.js';
 import type { TensorDict } from '../api/tensordict.js';
 import { construct } from '../core/rebuild.js';
-import { eachReturned } from '../core/returned.js';
+import { eachReturned, isThenable } from '../core/returned.js';
 import { numelOf } from '../dtypes.js';
 import { fail, refuse } from '../errors.js';
 import { readOptions } from '../input/arguments.js';
 import { readEntries } from '../input/entries.js';
-import { assemble, secure } from './assemble.js';
-import { blaming, readColumns } from './columns.js';
-import { readCollateOptions, type Settings } from './options.js';
+import { readCollateOptions } from './options.js';
 import { readLimit } from './plan.js';
+import { collatePrepared, prepare, type Prepared } from './prepare.js';
 import { splitRows } from './rows.js';
-import { Scheduler, type Job, type Limits } from './scheduler.js';
+import { Scheduler, type Limits } from './scheduler.js';
 import { readSignal, streamThrough, Wakeup } from './stream.js';
-import { readName, readTrim, trimmerFor, type Field, type TrimRules } from './trim.js';
+import { readName, readTrim, trimmerFor, type TrimRules } from './trim.js';
 import type { Batcher, BatcherOptions, Row } from './types.js';
 
 const OPTIONS = [
@@ -35,54 +34,10 @@ const OPTIONS = [
 const WINDOW_BATCHES = 16;
 const LARGEST_WINDOW = 16384;
 
-interface Prepared extends Job {
-  /** Sorted, so that the samples of a group line up however their keys were ordered. */
-  fields: Field[];
-  inOwnOrder: Field[];
-  weighed: Field | undefined;
-}
-
 interface Request extends Prepared {
   sample: unknown;
   isSettled: boolean;
   settle(isFulfilled: boolean, value: unknown): void;
-}
-
-function prepare(sample: unknown, index: number, settings: Settings, lengthKey?: string): Prepared {
-  const op = 'submit';
-  const columns = readColumns(op, [sample], settings, index);
-  const inOwnOrder = blaming((place) =>
-    columns.map((column) => {
-      Object.assign(place, { path: column.path, sample: index });
-      const extents = secure(op, column);
-      const [{ dtype, shape }] = column.cells;
-      const fixed = shape.map((size, dim) => (extents.some((e) => e.dim === dim) ? -1 : size));
-      const kind = JSON.stringify([column.path, dtype, fixed]);
-      return { name: column.path.join('.'), column, extents, kind };
-    }),
-  );
-  const weighed = inOwnOrder.find(({ name, extents }) =>
-    lengthKey === undefined ? extents.length > 0 : name === lengthKey,
-  );
-  if (!weighed && lengthKey !== undefined) fail(op, 'KEY', `lengthKey '${lengthKey}' is no field`);
-  const fields = [...inOwnOrder].sort((a, b) => (a.kind < b.kind ? -1 : 1));
-  return {
-    fields,
-    inOwnOrder,
-    weighed,
-    group: fields.map(({ kind }) => kind).join(),
-    length: numelOf(weighed?.extents.map(({ padded }) => padded) ?? []),
-    arrival: performance.now(),
-  };
-}
-
-function collateRequests(batch: Prepared[]): TensorDict {
-  const [{ fields, inOwnOrder }] = batch;
-  const columns = inOwnOrder.map((field) => {
-    const at = fields.indexOf(field);
-    return { ...field.column, cells: batch.map((each) => each.fields[at].column.cells[0]) };
-  });
-  return assemble('collate', columns, batch.length);
 }
 
 function splitOutputs(outputs: unknown, batch: Prepared[], rules: TrimRules): object[] {
@@ -208,10 +163,15 @@ export function createBatcher<Sample = unknown, Result = Row>(
     });
   }
 
-  async function deliver(request: Request, row: object): Promise<void> {
+  function deliver(request: Request, row: object): void {
+    if (request.isSettled) return;
     try {
-      if (!request.isSettled)
-        request.settle(true, await finish(row as Row, request.sample as Sample));
+      const result = finish(row as Row, request.sample as Sample);
+      if (!isThenable(result)) return request.settle(true, result);
+      result.then(
+        (value) => request.settle(true, value),
+        (error) => request.settle(false, error),
+      );
     } catch (error) {
       request.settle(false, error);
     }
@@ -226,7 +186,7 @@ export function createBatcher<Sample = unknown, Result = Row>(
     progress.notify();
     try {
       try {
-        inputs = collateRequests(batch);
+        inputs = collatePrepared(batch);
         counts.batches++;
         countElements(batch);
         outputs = await run(inputs);
@@ -241,7 +201,7 @@ export function createBatcher<Sample = unknown, Result = Row>(
       return undefined;
     }
     const ms = performance.now() - start;
-    batch.forEach((request, i) => void deliver(request, rows[i]));
+    batch.forEach((request, i) => deliver(request, rows[i]));
     return ms;
   }
 

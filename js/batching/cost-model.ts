@@ -14,6 +14,7 @@ interface Timing {
 /** Until runs have taken this long in all, their timings say little and there is little to gain. */
 const WARM_UP_MS = 20;
 const RECENT_RUNS = 128;
+const REFIT_MS = 100;
 /** An experiment is repeated only after this many times its cost, so experiments take 2%. */
 const PATIENCE = 50;
 /** Differences in time below this share are taken for noise. */
@@ -56,6 +57,7 @@ export class CostModel {
   private lastAlone: Timing | undefined;
   private runs = 0;
   private clock = 0;
+  private fittedAt = 0;
 
   /** Whether to run one sample alone: full batches hide the cost of the call itself. */
   get wantsLoneRun(): boolean {
@@ -78,7 +80,10 @@ export class CostModel {
     this.timings.push(timing);
     if (samples === 1) this.lastAlone = timing;
     // Fitting must stay cheap beside the runs themselves.
-    if (ms < 4 && this.runs > 32 && this.runs % 32 !== 0) return false;
+    if (this.runs > 16 && this.clock - this.fittedAt < Math.min(REFIT_MS, this.clock / 4)) {
+      return false;
+    }
+    this.fittedAt = this.clock;
 
     // The older half is forgotten, since a runtime speeds up as it warms.
     const recent = Math.max(6, Math.min(this.runs / 2, RECENT_RUNS));
@@ -105,7 +110,7 @@ export class CostModel {
 
     const [perCall, perElement] = fit(timings);
     this.callMs = perCall;
-    if (perCall < -NOISE * Math.min(...alone.map(({ ms }) => ms))) return -1;
+    if (perCall < -3 * NOISE * Math.min(...alone.map(({ ms }) => ms))) return -1;
     // Elements that look free are known to be so only near the sizes that were tried.
     return perCall > 0 ? perCall / Math.max(perElement, perCall / (16 * largest)) : 0;
   }

@@ -1,7 +1,9 @@
 // Taking a batch apart into plain rows.
 import { Container } from '../api/container.js';
 import { Tensor } from '../api/tensor.js';
-import { setOwn } from '../core/read.js';
+import { nodeOf } from '../core/handles.js';
+import { describe, setOwn, viewInPlace } from '../core/read.js';
+import { ARRAY_TYPES, numelOf } from '../dtypes.js';
 import { fail } from '../errors.js';
 import { blaming } from './columns.js';
 
@@ -18,32 +20,56 @@ export function resolveDim(op: string, dim: number, rank: number): number {
   return fail(op, 'INDEX', `expected one of a row's ${rank} dimensions, got ${dim}`);
 }
 
+function splitLeaf(op: string, leaf: Tensor, windowsOf: (row: number) => Window[]): unknown[] {
+  const [count, ...shape] = leaf.shape;
+  const cuts = Array.from({ length: count }, (_, row) =>
+    windowsOf(row).filter((window) => {
+      const size = window[1];
+      const full = shape[window[0]];
+      if (!(Number.isInteger(size) && size >= 0 && size <= full)) {
+        fail(op, 'SHAPE', `cannot trim a size of ${full} to ${size}`);
+      }
+      window[2] ??= full - size;
+      return size < full;
+    }),
+  ) as Required<Window>[][];
+
+  // Mostly each row is one run of the leaf, and needs no view of its own.
+  if (leaf instanceof Tensor && cuts.every((cut) => cut.length < 2 && !cut[0]?.[0])) {
+    const { dtype } = leaf;
+    const all = viewInPlace(describe(op, nodeOf(op, leaf.contiguous())), ARRAY_TYPES[dtype]);
+    const step = numelOf(shape);
+    return cuts.map((cut, row) => {
+      const own = shape.slice();
+      let first = row * step;
+      if (cut.length > 0) {
+        own[0] = cut[0][1];
+        first += (cut[0][2] * step) / shape[0];
+      }
+      return { data: all.slice(first, first + numelOf(own)), shape: own, dtype };
+    });
+  }
+  return leaf.unbind(0).map((piece, row) => {
+    for (const [dim, size, start] of cuts[row]) piece = piece.narrow(dim, start, size);
+    return piece instanceof Tensor ? piece.toObject() : (piece as Tensor).toList();
+  });
+}
+
 /** It makes views, so it must run in a scope. */
 export function splitRows(op: string, batch: Container, trimmer: Trimmer): object[] {
   return blaming((place) => {
-    const split = (dict: Container, path: string[]): object[] => {
-      const rows = Array.from({ length: dict.batchSize[0] }, () => ({}));
-      for (const [key, entry] of dict.entries<Container | Tensor>()) {
-        place.path = [...path, key];
-        const values = entry instanceof Container ? split(entry, place.path) : splitLeaf(entry);
-        values?.forEach((value, row) => setOwn(rows[row], key, value));
+    const split = (entry: Container | Tensor, path: string[]): unknown[] | undefined => {
+      place.path = path;
+      if (!(entry instanceof Container)) {
+        const windowsOf = trimmer(path, entry.shape.slice(1));
+        return windowsOf && splitLeaf(op, entry, windowsOf);
+      }
+      const rows = Array.from({ length: entry.batchSize[0] }, () => ({}));
+      for (const [key, child] of entry.entries<Container | Tensor>()) {
+        split(child, [...path, key])?.forEach((value, row) => setOwn(rows[row], key, value));
       }
       return rows;
     };
-    const splitLeaf = (leaf: Tensor): unknown[] | undefined => {
-      const shape = leaf.shape.slice(1);
-      const windowsOf = trimmer(place.path, shape);
-      if (!windowsOf) return undefined;
-      return leaf.unbind(0).map((piece, row) => {
-        for (const [dim, size, start = shape[dim] - size] of windowsOf(row)) {
-          if (!(Number.isInteger(size) && size >= 0 && size <= shape[dim])) {
-            fail(op, 'SHAPE', `cannot trim a size of ${shape[dim]} to ${size}`);
-          }
-          if (size < shape[dim]) piece = piece.narrow(dim, start, size);
-        }
-        return piece instanceof Tensor ? piece.toObject() : (piece as Tensor).toList();
-      });
-    };
-    return split(batch, []);
+    return split(batch, []) as object[];
   });
 }

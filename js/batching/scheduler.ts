@@ -24,7 +24,7 @@ export interface Limits {
 /** Runs a batch and settles its jobs. Gives the time it took, or nothing if it failed. */
 type Execute<J> = (batch: J[]) => Promise<number | undefined>;
 
-const YIELD_EVERY_MS = 8;
+const YIELD_EVERY_MS = 16;
 /** Before any timing, a call is taken to cost an average sample, or at least this many elements. */
 const SMALLEST_GUESS = 64;
 /** Planning this many jobs again is cheap beside one batch. */
@@ -32,7 +32,10 @@ const REPLANNED_PER_BATCH = 1024;
 /** Timers overflow past this. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** A turn of the event loop. A timer would take 4 ms, and a second in a background tab. */
+/**
+ * A turn of the event loop. A timer would take 4 ms, and a second in a background tab. The channel
+ * is new each time, because Node delivers the messages of one channel without a turn between them.
+ */
 function nextTask(): Promise<void> {
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();

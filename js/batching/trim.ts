@@ -1,19 +1,10 @@
 // Cutting a model's outputs to each sample's own length.
 import { fail } from '../errors.js';
 import { readFunction, readKey, readOptions } from '../input/arguments.js';
-import type { Extent } from './assemble.js';
-import type { Column } from './columns.js';
 import { readDims, readObject } from './options.js';
+import type { Field } from './prepare.js';
 import { KEEP_ALL, resolveDim, type Trimmer, type Window } from './rows.js';
 import type { Follows } from './types.js';
-
-/** One field of a sample that has been checked and copied. */
-export interface Field {
-  /** Its path joined by dots, as options and runtimes name it. */
-  name: string;
-  column: Column;
-  extents: Extent[];
-}
 
 interface Rule {
   like?: string;
