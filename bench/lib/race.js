@@ -2,7 +2,7 @@
 // turn with a memcpy of the output's size. Runs in Node and in the browser.
 import { startPeers } from './contenders.js';
 import { assertSameBytes } from './data.js';
-import { duration, ratio } from './format.js';
+import { MIB, duration, ratio } from './format.js';
 import { memcpyJob, timeJobs } from './timing.js';
 
 /**
@@ -22,7 +22,9 @@ import { memcpyJob, timeJobs } from './timing.js';
  */
 
 const TITLES = { tfjs: 'TF.js', numpy: 'numpy-ts', onnx: 'ORT', loop: 'plain loop' };
-const EFFORT = { rounds: 15, sampleMs: 5, warmUpMs: 60 };
+const EFFORT = { rounds: 15, sampleMs: 5 };
+// A small case is mostly JS, which takes thousands of calls to reach its final speed.
+const WARM_UP_MS = { small: 300, large: 40 };
 
 /**
  * @param {Race} race
@@ -38,8 +40,10 @@ async function runRace(race, context) {
     assertSameBytes(`${race.name}, ${names[at]}`, await contender.outputs(), expected);
   }
   if (context.smoke) return {};
-  const memcpy = memcpyJob(expected.reduce((total, output) => total + output.byteLength, 0));
-  const times = await timeJobs([...contenders.map(({ job }) => job), memcpy], EFFORT, context);
+  const bytes = expected.reduce((total, output) => total + output.byteLength, 0);
+  const jobs = [...contenders.map(({ job }) => job), memcpyJob(bytes)];
+  const warmUpMs = bytes < MIB ? WARM_UP_MS.small : WARM_UP_MS.large;
+  const times = await timeJobs(jobs, { ...EFFORT, warmUpMs }, context);
   return Object.fromEntries(
     [...names, 'memcpy'].map((name, at) => [name, times[at] / (contenders[at]?.opsPerJob ?? 1)]),
   );

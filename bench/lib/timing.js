@@ -10,7 +10,7 @@
 
 const PAGE = 4096;
 /** A measurement stops after this long, so that a slow peer does not hold up the run. */
-const PATIENCE = { milliseconds: 400, leastSamples: 3 };
+const PATIENCE = { milliseconds: 300, leastSamples: 3 };
 
 /** @param {number[]} values */
 export function median(values) {
@@ -65,13 +65,15 @@ export async function timeJobs(jobs, { rounds, sampleMs, warmUpMs }, options) {
   const measurements = [];
   for (const job of jobs) {
     let calls = 1;
-    const warmAt = performance.now() + warmUpMs;
-    do {
+    const sample = async () => {
       const each = await timeCalls(job, calls);
       // A browser's coarse clock can read zero, so the count grows by bounded steps.
       calls = Math.min(calls * 8, Math.ceil(sampleMs / each));
-    } while (performance.now() < warmAt);
-    measurements.push(() => timeCalls(job, calls));
+      return each;
+    };
+    const warmAt = performance.now() + warmUpMs;
+    while (performance.now() < warmAt) await sample();
+    measurements.push(sample);
   }
   return interleave(measurements, rounds, options);
 }

@@ -157,6 +157,7 @@ export async function run(context) {
   const tenfold = [];
   for (const name of Object.keys(WORKLOADS).filter(wants)) {
     const { count } = WORKLOADS[name];
+    if (!smoke) timeWorkload(name, 10 * count, false); // Warms the code up.
     for (const fragmented of [false, true]) {
       const sizes = smoke ? [count] : [count, 10 * count];
       const measurements = sizes.map((size) => () => timeWorkload(name, size, fragmented));
