@@ -1,4 +1,4 @@
-// Ops with answers written out, their limits, and cases that random sequences once found.
+// Ops with answers written out, their limits, and cases that once went wrong.
 #include "support/build.h"
 #include "support/digest.h"
 #include "support/host.h"
@@ -112,6 +112,18 @@ static void a_mask_spares_a_value_of_the_whole_batch(void) {
   td_node_free(mask);
 }
 
+static void typed_out_numbers_are_checked_against_every_member(void) {
+  td_node *wide = DICT(NO_INTS, make_noise(NO_INTS, TD_INT64, 1));
+  td_node *stack = LAZY(0, wide, DICT(NO_INTS, make_noise(NO_INTS, TD_UINT8, 2)));
+  td_node *values = make_int64(INTS(2), INTS(1, 300));
+  uint64_t before = digest_exactly(stack, NULL);
+  td_draft_literal(values);
+  CHECK_STATUS(td_assign(stack, values), TD_DTYPE);
+  CHECK(digest_exactly(stack, NULL) == before);
+  td_node_free(stack);
+  td_node_free(values);
+}
+
 int main(void) {
   RUN(each_mode_crops_and_pads_by_its_own_rule);
   RUN(a_pad_that_fails_at_the_last_leaf_changes_none);
@@ -121,4 +133,5 @@ int main(void) {
   RUN(an_op_in_place_needs_room_for_only_one_spare_leaf);
   RUN(nesting_stops_at_its_limit);
   RUN(a_mask_spares_a_value_of_the_whole_batch);
+  RUN(typed_out_numbers_are_checked_against_every_member);
 }
