@@ -26,12 +26,16 @@ if(EMSCRIPTEN)
     src/tree/node.c src/memory/arena.c src/memory/heap.c src/memory/pool.c src/memory/storage.c
     src/memory/view.c)
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -Os)
+  # This file has the module's bulk-memory instructions, and says why no other does.
+  set_source_files_properties(bindings/bulk.c
+    PROPERTIES COMPILE_OPTIONS "-Os;-fno-lto;-fno-builtin;-mbulk-memory;-mbulk-memory-opt")
 
   file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.c)
   add_executable(linked ${core_sources} ${binding_sources})
   set_target_properties(linked PROPERTIES SUFFIX .wasm)
   target_compile_definitions(linked PRIVATE NDEBUG)
-  target_compile_options(linked PRIVATE -Oz -flto -msimd128 -mbulk-memory -mnontrapping-fptoint)
+  target_compile_options(linked PRIVATE -Oz -flto
+    -msimd128 -mno-bulk-memory -mno-bulk-memory-opt -mnontrapping-fptoint)
 
   foreach(setting LLVM_ROOT BINARYEN_ROOT)
     execute_process(COMMAND "${EMSCRIPTEN_ROOT_PATH}/em-config" ${setting}

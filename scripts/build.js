@@ -136,7 +136,10 @@ rmSync(dist, { recursive: true, force: true });
 for (const entry of entries) {
   const names = await bundle(entry, 'esm');
   await bundle(entry, 'cjs');
-  emit(`${entry}.node.js`, `export { ${names.join(', ')} } from './${basename(entry)}.cjs';\n`);
+  // `export … from` would have Node scan the whole bundle for names, which takes longer than the rest.
+  const required = `createRequire(import.meta.url)('./${basename(entry)}.cjs')`;
+  const exported = `export const { ${names.join(', ')} } = ${required};`;
+  emit(`${entry}.node.js`, `import { createRequire } from 'node:module';\n${exported}\n`);
 }
 if (entries.length > 0) {
   copyFileSync(wasmPath, join(dist, 'tensordict.wasm'));

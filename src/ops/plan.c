@@ -225,7 +225,7 @@ static td_status run_at(td_node *node, td_place place, td_node **result) {
   plan p = {.copies.end = &p.copies.first, .heirs.end = &p.heirs.first};
   *result = NULL;
   td_status status = plan_node(&p, node, place, result);
-  if (status == TD_OK && place.is_heir && !(*result)->flags.is_heir) {
+  if (status == TD_OK && place.is_heir && !(*result && (*result)->flags.is_heir)) {
     status = TD_FAIL(TD_SHAPE, "a lazy stack cannot lose its stack dimension in place");
   }
   if (status == TD_OK) status = td_commit(p.copies.first, p.heirs.first, place.is_heir);

@@ -69,6 +69,7 @@ static td_status agree(td_info *info, const td_info *other) {
 
 static td_status describe_members(const td_node *stack, td_path path, bool uniform, td_info *info) {
   const td_node *first = stack->children.first;
+  *info = (td_info){0};
   TD_TRY(td_describe(first, path, uniform, info));
   for (const td_node *member = first->next; uniform && member; member = member->next) {
     td_info other;
