@@ -43,7 +43,7 @@ export function drawChart(bars) {
     const x = xOf(2 ** power);
     shapes.push(
       upright('grid', x, PLOT.top, bottom),
-      text(x, bottom + 14, 'middle', `${2 ** power}×`),
+      text(x, bottom + 14, 'middle', power < 0 ? `1/${2 ** -power}×` : `${2 ** power}×`),
     );
   }
   bars.forEach(({ label, lead, target }, row) => {
