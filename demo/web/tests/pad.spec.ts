@@ -18,7 +18,7 @@ function drawn(page: Page, name: string, kinds = '.original, .padded'): Promise<
         rows
           .map((row) => [...row.querySelectorAll(selector)])
           .filter((cells) => cells.length > 0)
-          .map((cells) => cells.map((at) => [...at.children].map((n) => n.textContent).join())),
+          .map((cells) => cells.map((at) => at.textContent.replace('\n', ','))),
       kinds,
     );
 }

@@ -25,6 +25,11 @@ const ARROW_KEYS: Partial<Record<string, Position>> = {
   ArrowRight: [0, 1],
 };
 
+/** How many cells a plot is sized to hold across. */
+export function slotsFor(columns: number): number {
+  return columns <= 7 ? 7 : columns <= 9 ? 9 : 12;
+}
+
 export function cellAt({ frame }: PadOutcome, [row, column]: Position): Cell | undefined {
   return frame.at(row)?.at(column);
 }
@@ -117,12 +122,14 @@ export function LeafGrid({ outcome, leaf, pointer, onPoint }: GridProps): JSX.El
   };
 
   const drawCell = (cell: Cell | undefined, place: Position): JSX.Element => {
-    if (!cell) return <div role="gridcell" />;
+    const key = place[1] - origin[1];
+    if (!cell) return <div key={key} role="gridcell" />;
     const isHere = (other?: Position): boolean => other?.[0] === place[0] && other[1] === place[1];
     const lines = linesOf(valueOf(outcome, leaf, cell));
     const point = (): void => onPoint({ leaf, place });
     return (
       <div
+        key={key}
         role="gridcell"
         class={`cell ${cell.kind}`}
         data-mark={isHere(source) ? 'source' : isHere(pointer?.place) ? 'pointed' : undefined}
@@ -131,9 +138,7 @@ export function LeafGrid({ outcome, leaf, pointer, onPoint }: GridProps): JSX.El
         onPointerEnter={point}
         onFocus={point}
       >
-        {lines.map((line, feature) => (
-          <span key={feature}>{line}</span>
-        ))}
+        {lines.join('\n')}
       </div>
     );
   };
@@ -141,7 +146,10 @@ export function LeafGrid({ outcome, leaf, pointer, onPoint }: GridProps): JSX.El
   return (
     <div class="leaf">
       <LeafHeading name={name} dtype={dtype} from={shape} to={after?.shape} />
-      <div class="plot" style={{ '--columns': frame[0].length }}>
+      <div
+        class={shape.length > 2 ? 'plot features' : 'plot'}
+        style={{ '--slots': slotsFor(frame[0].length) }}
+      >
         <div
           role="grid"
           aria-label={name}
@@ -149,7 +157,7 @@ export function LeafGrid({ outcome, leaf, pointer, onPoint }: GridProps): JSX.El
           onKeyDown={moveFocus}
         >
           {frame.map((cells, row) => (
-            <div role="row" key={row}>
+            <div role="row" key={row - origin[0]}>
               {cells.map((cell, column) => drawCell(cell, [row, column]))}
             </div>
           ))}

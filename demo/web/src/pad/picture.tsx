@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Settings } from '../settings.js';
 import { extent, list, messageOf } from '../shared/format.js';
 import { Alert } from '../shared/widgets.js';
-import { LeafHeading } from './grid.js';
+import { LeafHeading, slotsFor } from './grid.js';
 import { COLUMNS, padPicture } from './model.js';
 import { builtInPicture, readPicture } from './picture-source.js';
 
@@ -57,8 +57,11 @@ export function Picture(
         to={[...batchSize, 4]}
       />
       <div
-        class="plot picture"
-        style={{ '--columns': columns, aspectRatio: `${frame.width} / ${frame.height}` }}
+        class="picture"
+        style={{
+          width: `min(${columns} * 3.25rem, ${columns / slotsFor(columns)} * var(--plot))`,
+          aspectRatio: `${frame.width} / ${frame.height}`,
+        }}
       >
         {image && (
           <canvas

@@ -25,7 +25,7 @@ function Grids({ outcome, children }: { outcome: PadOutcome; children: JSX.Eleme
   const cell = pointer && cellAt(outcome, pointer.place);
   return (
     <>
-      <p class="inspector" role="status">
+      <p class={cell ? 'inspector pointing' : 'inspector'} role="status">
         {cell
           ? explain(outcome, pointer.leaf, cell)
           : 'Point at a cell, or use the arrow keys, to see where it came from.'}
