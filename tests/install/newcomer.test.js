@@ -19,7 +19,7 @@ for (const [name, source] of Object.entries(sources)) {
     for (const [file, code] of Object.entries(files)) writeFileSync(join(project, file), code);
 
     const printed = output(project, 'node', 'a.mjs');
-    assert.match(printed, /\b1,\s+2,\s+3,\s+0\b/);
+    assert.equal(printed, '[ 2, 8 ] [ 2, 8, 8 ]\n');
     assert.equal(output(project, 'node', 'b.cjs'), printed);
     typeCheck(project, ['c.mts', 'd.cts']);
   });

@@ -15,11 +15,14 @@ export const fixture = (path) => fileURLToPath(new URL(`../${path}`, import.meta
 export const devTool = (name) => fixture(`node_modules/.bin/${name}`);
 
 const bin = newDirectory('bin');
-for (const program of ['node', 'npm', 'git', 'sh']) {
+// npm has git look for submodules, which is a shell script.
+const shellTools = ['sh', 'basename', 'sed', 'uname'];
+for (const program of ['node', 'npm', 'git', ...shellTools]) {
   fs.symlinkSync(findOnPath(program), join(bin, program));
 }
 // What npm and the test runner pass to their children would tie the project to this checkout.
-const inherited = /^(npm_(config_local_prefix|package_|lifecycle_)|INIT_CWD|NODE_TEST_CONTEXT)/;
+const inherited =
+  /^(npm_(config_(local_prefix|loglevel)|package_|lifecycle_)|INIT_CWD|NODE_TEST_CONTEXT)/;
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name))),
   PATH: bin,
