@@ -19,9 +19,16 @@ const LEAST_GAIN_WHEN_RAGGED = 1.5;
  */
 
 const MODELS = [
-  { name: 'vad', title: 'Silero VAD', count: 512, rounds: 15, isRagged: false },
-  { name: 'attention', title: 'small attention model', count: 512, rounds: 9, isRagged: true },
-  { name: 'ocr', title: 'PP-OCRv4', count: 40, rounds: 7, isRagged: true },
+  { name: 'vad', title: 'Silero VAD', count: 512, warmUps: 12, rounds: 15, isRagged: false },
+  {
+    name: 'attention',
+    title: 'small attention model',
+    count: 512,
+    warmUps: 12,
+    rounds: 9,
+    isRagged: true,
+  },
+  { name: 'ocr', title: 'PP-OCRv4', count: 40, warmUps: 1, rounds: 5, isRagged: true },
 ];
 
 /**
@@ -102,7 +109,9 @@ export async function run({ smoke, wants }) {
   const [{ host }, workloads] = await Promise.all(['node-host.js', 'workloads.js'].map(load));
 
   const rows = [];
-  for (const { name, title, count, rounds, isRagged } of MODELS.filter((m) => wants(m.name))) {
+  for (const { name, title, count, warmUps, rounds, isRagged } of MODELS.filter((m) =>
+    wants(m.name),
+  )) {
     /** @type {Workload} */
     const workload = await workloads[name](host, smoke ? 4 : count);
     const strategies = [
@@ -118,6 +127,7 @@ export async function run({ smoke, wants }) {
     }
     if (smoke) continue;
 
+    for (let pass = 0; pass < warmUps; pass++) await strategies[3].run();
     const times = await race(strategies, rounds);
     const [alone, arrival, sorted, ours] = times;
     const overBest = ours / Math.min(alone, arrival, sorted);

@@ -30,7 +30,12 @@ export interface Place {
 }
 
 // One object can be reached by more paths than there is time to follow.
-const MAX_COLUMNS = 2 ** 16;
+const MAX_OBJECTS = 2 ** 16;
+
+function checkExtent(op: string, path: string[], objects: number): void {
+  if (path.length < MAX_DEPTH && objects <= MAX_OBJECTS) return;
+  fail(op, 'LIMIT', 'a sample is past the limit of 64 levels or 2^16 nested objects');
+}
 
 /** Runs `step`. If that throws, the error gains the place that it had come to. */
 export function blaming<T>(step: (place: Place) => T): T {
@@ -81,14 +86,19 @@ function readCell(op: string, value: unknown, dtype: DType | undefined): Cell {
 /** Turns one object of columns into samples. */
 export function transpose(op: string, columns: object, { fields }: Settings): object[] {
   const picked = fields && [...fields.values()].map(({ from }) => from?.[0]);
+  let objects = 0;
   const split = (value: unknown, place: Place): unknown[] => {
     const { path } = place;
     if (dtypeOfArray(value)) {
       const array = value as Uint8Array;
       return Array.from(array, (_, i) => ({ data: array.subarray(i, i + 1), shape: [] }));
     }
-    if (Array.isArray(value)) return value;
-    if (!isPlainObject(value) || path.length > MAX_DEPTH) refuse(op, 'a column', 'a list', value);
+    if (Array.isArray(value)) {
+      place.sample = value.findIndex((each) => each === undefined);
+      return place.sample < 0 ? value : refuse(op, 'each sample', 'a value', undefined);
+    }
+    if (!isPlainObject(value)) refuse(op, 'a column', 'a list', value);
+    checkExtent(op, path, ++objects);
     let samples: Record<string, unknown>[] | undefined;
     for (const key of Object.keys(value)) {
       if (picked && path.length === 0 && !picked.includes(key)) continue;
@@ -111,6 +121,7 @@ export function readColumns(op: string, samples: unknown[], all: Settings, first
   return blaming((place) => {
     const columns: Column[] = [];
     const sharing: string[] = [];
+    let objects = 0;
 
     function each<T, R>(values: T[], read: (value: T) => R): R[] {
       const results: R[] = [];
@@ -131,9 +142,7 @@ export function readColumns(op: string, samples: unknown[], all: Settings, first
     function readDicts(dicts: unknown[], path: string[], settings: Settings, fill: Fill): void {
       const { fields } = settings;
       const keys = fields ? [...fields.keys()] : Object.keys(dicts[0] as object);
-      if (path.length >= MAX_DEPTH || columns.length > MAX_COLUMNS) {
-        fail(op, 'LIMIT', 'the sample is past the limit of 64 levels or 2^16 keys');
-      }
+      checkExtent(op, path, ++objects);
       if (!fields) {
         each(dicts, (dict) => {
           const own = Object.keys(dict ?? {});

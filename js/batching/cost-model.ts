@@ -49,6 +49,11 @@ function fit(timings: Timing[]): number[] {
   return costs;
 }
 
+function msPerElement(timings: Timing[]): number {
+  const total = (of: (timing: Timing) => number) => timings.reduce((sum, t) => sum + of(t), 0);
+  return total(({ ms }) => ms) / total(({ terms }) => terms[1]);
+}
+
 export class CostModel {
   /** A call's cost in elements; undefined while unknown, negative where batching is a loss. */
   callCost: number | undefined;
@@ -102,6 +107,7 @@ export class CostModel {
   private estimate(): number | undefined {
     const { timings } = this;
     const alone = timings.filter(({ terms }) => terms[2] === 1);
+    const batched = timings.filter(({ terms }) => terms[2] > 1);
     if (alone.length === 0 || timings.length < 3) return this.callCost;
     const sizes = timings.map(({ terms }) => terms[1]);
     const largest = Math.max(...sizes);
@@ -110,7 +116,8 @@ export class CostModel {
 
     const [perCall, perElement] = fit(timings);
     this.callMs = perCall;
-    if (perCall < -3 * NOISE * Math.min(...alone.map(({ ms }) => ms))) return -1;
+    // On a busy machine short runs mostly slip between interruptions, which only totals show.
+    if (perCall < 0 && msPerElement(alone) < (1 - 2 * NOISE) * msPerElement(batched)) return -1;
     // Elements that look free are known to be so only near the sizes that were tried.
     return perCall > 0 ? perCall / Math.max(perElement, perCall / (16 * largest)) : 0;
   }

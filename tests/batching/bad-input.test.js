@@ -5,6 +5,7 @@ import { failsWith, scopedTest, test } from '../support/index.js';
 
 const cycle = {};
 cycle.next = cycle;
+const maze = Array.from({ length: 40 }).reduce((inner) => ({ a: inner, b: inner }), {});
 const loop = [];
 loop.push(loop);
 const holey = [1, 2, 3];
@@ -27,6 +28,9 @@ const COLLATE = {
   'a missing field': [one, field({ from: 'ids' }), 'KEY', 'sample 0', 'ids'],
   'columns of two lengths': [{ a: [[1], [2]], b: [[1]] }, {}, 'SHAPE', 'b'],
   'a column that is no list': [{ a: [[1]], b: 3 }, {}, 'ARGUMENT', 'b'],
+  'a column of holes': [{ a: Array(2 ** 30) }, {}, 'ARGUMENT', 'sample 0'],
+  'columns that hold themselves': [cycle, {}, 'LIMIT'],
+  'an object with countless paths': [[maze], {}, 'LIMIT'],
   'a string among numbers': [[{ a: 1 }, { a: 'x' }], {}, 'DTYPE', 'sample 1'],
   'a number among strings': [[{ a: 'x' }, { a: 1 }], {}, 'DTYPE', 'sample 1'],
   'a numeral in a row': [[[1], [1, '2']], int64, 'ARGUMENT', 'sample 1'],
@@ -48,6 +52,8 @@ const COLLATE = {
   'a sample past maxLength': [one, { maxLength: 2 }, 'SHAPE', 'sample 0', 'truncation'],
   'a sample past length': [one, { length: 2 }, 'SHAPE', 'sample 0', 'truncation'],
   'a length past memory': [one, { length: 2 ** 31 }, ['LIMIT', 'OUT_OF_MEMORY']],
+  'lengths whose product overflows': [[[[1]]], { padDim: [0, 1], length: 2 ** 16 }, 'LIMIT'],
+  'negative sizes': [[{ a: { data: [1], shape: [-1, -1] } }], {}, 'SHAPE', 'sample 0'],
   'a padDim past the rank': [one, { padDim: 1 }, 'INDEX', 'a'],
   'a padDim given twice': [one, { padDim: [0, -1] }, 'INDEX'],
   'more lengths than padDims': [one, { length: [4, 4] }, 'ARGUMENT', 'length'],

@@ -62,3 +62,18 @@ test('a clock too coarse to time a call still leads to full batches', async (con
   await batcher.map(Array(6400).fill([1, 2, 3]));
   assert.ok(batcher.stats().batches < 220, `${batcher.stats().batches} batches`);
 });
+
+test('interruptions that short runs mostly escape do not pass for a cost of batching', async (context) => {
+  const advance = virtualClock(context);
+  let worked = 0;
+  const run = (batch) => {
+    const ms = 0.4 + 0.3 * batch.batchSize[0];
+    const interruptions = Math.floor((worked + ms) / 3) - Math.floor(worked / 3);
+    worked += ms;
+    advance(ms + 12 * interruptions);
+    return {};
+  };
+  await createBatcher({ run }).map(Array(6400).fill([1, 2, 3]));
+  const best = 200 * (0.4 + 0.3 * 32);
+  assert.ok(worked < 1.05 * best, `${worked / best} of the best`);
+});
