@@ -62,7 +62,13 @@ function measureJavaScriptTests() {
   };
   const c8 = [
     ...[process.execPath, 'node_modules/c8/bin/c8.js', '--reports-dir=coverage/typescript'],
-    ...['--exclude-after-remap', '--include=js/**/*.ts', '--include=bindings/*.ts'],
+    // With --include instead, c8 drops the bundle's uncovered ranges and reports 100%.
+    ...[
+      '--exclude-after-remap',
+      '--exclude=tests/**',
+      '--exclude=scripts/**',
+      '--exclude=**/*.wasm',
+    ],
     ...['--reporter=text', '--reporter=html'],
   ];
   run([process.execPath, 'scripts/build.js', '--debug']);
