@@ -114,7 +114,8 @@ static void verify_batch(const call *c, const td_node *result) {
       uint64_t length = element_of(td_child(result, 'c'), to.at[0] * c->dims.count + i);
       CHECK(length == (uint64_t)TD_MIN(size, chosen.max_length));
     }
-    uint64_t value = is_padding ? FILL : element_of(sample, flat_index(&sample->shape, from.at + 1));
+    uint64_t value =
+        is_padding ? FILL : element_of(sample, flat_index(&sample->shape, from.at + 1));
     CHECK(element_of(batch, to.flat) == value);
     CHECK(element_of(mask, flat_index(&mask->shape, in_mask.at)) == !is_padding);
   }
