@@ -62,9 +62,11 @@ TD_OUTLINE static void run_groups(const td_shuffle *s, uint8_t *to, const uint8_
   const td_shuffle_step *end = s->steps + s->count;
   size_t to_step = s->group * s->to_bytes, from_step = s->group * s->from_step;
   if (s->count == 1) {
-    td_shuffle_step only = s->steps[0];
+    td_shuffle_step only = {.order = s->steps->order, .fill = s->steps->fill};
+    from += s->steps->from;
 #pragma GCC unroll 4
     for (; groups > 0; groups--, to += to_step, from += from_step) run_step(&only, to, from);
+    return;
   }
   // Three stretches of groups advance together, so that loading a step serves three stores.
   size_t each = groups / 3, to_gap = each * to_step, from_gap = each * from_step;
