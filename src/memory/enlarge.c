@@ -118,11 +118,14 @@ static td_status enlarge_growers(void) {
   TD_TRY(td_fault_point());
   demand left = grant_cheaply(false);
   if (left.added_bytes == 0) return TD_OK;
-  // Small blocks that would shove a large one a second time move above it instead, if they may.
-  size_t top_gap = td_heap_gap(td_heap.last);
-  if (left.has_shoved && left.wanted_bytes > top_gap &&
-      SHOVE_RATIO * left.wanted_bytes < td_heap.host.linear_bytes) {
-    td_heap_grow(left.wanted_bytes - top_gap, td_heap_slack());
+  if (left.wanted_bytes <= td_heap.free_bytes) left = grant_cheaply(true);
+  // Rather than shove a large block, small ones move above it if they may: at once if that takes
+  // no more than the usual slack, and otherwise the second time.
+  size_t top_gap = td_heap_gap(td_heap.last), slack = td_heap_slack();
+  bool is_tiny = slack >= TD_PAGE_BYTES && left.wanted_bytes <= slack && !td_heap.home.wanted;
+  bool is_small = SHOVE_RATIO * left.wanted_bytes < td_heap.host.linear_bytes;
+  if (left.wanted_bytes > top_gap && (is_tiny || (is_small && left.has_shoved))) {
+    td_heap_grow(left.wanted_bytes - top_gap, slack);
   }
   if (!td_arena_has_loans()) TD_TRY(td_arena_secure(left.added_bytes));
   left = grant_cheaply(left.wanted_bytes <= td_heap.free_bytes);
