@@ -19,13 +19,14 @@ if(EMSCRIPTEN)
   set(stack_bytes 262144)
 
   # The module is inlined into a bundle with a size limit, so most code is built for size alone.
-  # Kernels and the files that every small op passes through give up less speed for it.
-  file(GLOB hot_sources CONFIGURE_DEPENDS src/kernels/*.c)
-  list(APPEND hot_sources
-    src/base/shape.c src/ops/commit.c src/ops/pad.c src/ops/plan.c src/tree/children.c
-    src/tree/node.c src/memory/arena.c src/memory/heap.c src/memory/pool.c src/memory/storage.c
-    src/memory/view.c)
-  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -Os)
+  # Kernels give up less speed for it, and the files that every small op passes through none.
+  file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.c)
+  set_source_files_properties(${kernel_sources} src/memory/arena.c src/memory/view.c
+    PROPERTIES COMPILE_OPTIONS -Os)
+  set_source_files_properties(
+    src/base/shape.c src/kernels/pad.c src/memory/heap.c src/memory/pool.c src/memory/storage.c
+    src/ops/commit.c src/ops/pad.c src/ops/plan.c src/tree/children.c src/tree/node.c
+    PROPERTIES COMPILE_OPTIONS "-O2;-fno-unroll-loops")
   # This file has the module's bulk-memory instructions, and says why no other does.
   set_source_files_properties(bindings/bulk.c
     PROPERTIES COMPILE_OPTIONS "-Os;-fno-lto;-fno-builtin;-mbulk-memory;-mbulk-memory-opt")
