@@ -11,11 +11,11 @@ export function core(): Exports {
 }
 
 function inlinedBytes(): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(wasmText.length);
+  const bytes = new TextEncoder().encode(wasmText);
   let count = 0;
-  for (let i = 0; i < wasmText.length; i++) {
-    const code = wasmText.charCodeAt(i);
-    bytes[count++] = code >= 41 ? code - 41 : (code - 32) * 86 + wasmText.charCodeAt(++i) - 41;
+  for (let i = 0, { length } = bytes; i < length; i++) {
+    const code = bytes[i];
+    bytes[count++] = code >= 41 ? code - 41 : (code - 32) * 86 + bytes[++i] - 41;
   }
   return bytes.subarray(0, count);
 }

@@ -30,13 +30,15 @@ function clangTidy() {
 /** Checks each tsconfig.json but the root's against the built package. */
 function typeCheckPrograms() {
   ensureBuilt();
-  const directories = findFiles('.', /\/tsconfig\.json$/).map(dirname);
+  const directories = findFiles('.', /\/tsconfig\.json$/)
+    .map(dirname)
+    .filter((directory) => !directory.startsWith('tests/install/'));
+  // All are installed first, since a directory may take its packages from the one above it.
+  for (const directory of directories) {
+    if (existsSync(join(root, directory, 'package-lock.json'))) ensureInstalled(directory);
+  }
   return directories
-    .filter((directory) => !directory.startsWith('tests/install/'))
-    .map((directory) => {
-      if (existsSync(join(root, directory, 'package-lock.json'))) ensureInstalled(directory);
-      return succeeds([...tsc, '--noEmit', '-p', directory]);
-    })
+    .map((directory) => succeeds([...tsc, '--noEmit', '-p', directory]))
     .every(Boolean);
 }
 

@@ -77,10 +77,10 @@ export function readInts(op: string, what: string, value: unknown, most = MAX_DI
   if (length > most) {
     fail(op, 'LIMIT', `${what} has ${length} numbers, past the limit of ${MAX_DIMS} dimensions`);
   }
-  const ints: number[] = [];
+  const ints = new Array<number>(length);
   for (let i = 0; i < length; i++) {
     const item = value[i];
-    ints.push(Number.isSafeInteger(item) ? (item as number) : readInt(op, `${what}[${i}]`, item));
+    ints[i] = Number.isSafeInteger(item) ? (item as number) : readInt(op, `${what}[${i}]`, item);
   }
   return ints;
 }

@@ -80,11 +80,16 @@ static td_block *highest_pinned(size_t *free_below) {
   return block;
 }
 
+#define LONG_STEP_BYTES ((size_t)4 << 20)
+
 static td_status grow_until_free(size_t free_bytes, uint64_t bytes) {
   if (free_bytes >= bytes) return TD_OK;
-  // Each growth can cost the host a garbage collection, so small requests get longer steps.
-  size_t long_step = 4 * td_heap_slack();
-  return td_heap_grow(bytes - free_bytes, bytes < long_step ? long_step : td_heap_slack());
+  // Each growth can cost the host a garbage collection, so a run of small requests lengthens the
+  // steps: up to an eighth of the arena or 4 MiB, or in a large arena four times the slack.
+  size_t slack = td_heap_slack(), longest = TD_MAX(TD_MIN(32 * slack, LONG_STEP_BYTES), 4 * slack);
+  size_t doubled = TD_MIN(2 * td_heap.last_step, longest);
+  td_heap.last_step = bytes < 4 * slack ? TD_MAX(doubled, slack) : slack;
+  return td_heap_grow(bytes - free_bytes, td_heap.last_step);
 }
 
 static td_status grow_above_pins(uint64_t bytes) {

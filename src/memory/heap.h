@@ -20,6 +20,7 @@ typedef struct {
   uint32_t pinned_blocks; // besides `home`
   uint32_t loans;
   uint32_t tight_compactions;
+  size_t last_step; // how much further than it had to the arena last grew
   td_block *growers;
   td_block *bins[TD_BINS]; // blocks by the size of the gap after them; `last` is in none
   uint64_t filled_bins[TD_BINS / 64];
