@@ -13,6 +13,7 @@ import {
   isList,
   readInPlace,
   readInt,
+  readIntOrInts,
   readInts,
   readOptions,
   readScalar,
@@ -53,10 +54,6 @@ function reshape<T>(op: string, receiver: T, shape: number[], options: unknown):
     args: [shape],
     inPlace: inPlaceOption(op, options),
   });
-}
-
-function readIntOrInts(op: string, what: string, value: unknown): number[] {
-  return isList(value) ? readInts(op, what, value) : [readInt(op, what, value)];
 }
 
 function index<T>(receiver: T, indices: unknown[]): T {

@@ -3,11 +3,10 @@ import { readFill } from '../core/pad.js';
 import { readDType, type DType } from '../dtypes.js';
 import { fail, refuse } from '../errors.js';
 import {
-  isList,
   isPlainObject,
   readChoice,
   readInt,
-  readInts,
+  readIntOrInts,
   readKey,
   readOptions,
 } from '../input/arguments.js';
@@ -62,17 +61,13 @@ const DEFAULTS: Settings = {
   keep: 0,
 };
 
-export function readDims(op: string, what: string, value: unknown): number[] {
-  return isList(value) ? readInts(op, what, value) : [readInt(op, what, value)];
-}
-
 export function readObject(op: string, what: string, value: unknown): Record<string, unknown> {
   return isPlainObject(value) ? value : refuse(op, what, 'a plain object', value);
 }
 
 function readSettings(op: string, given: Record<string, unknown>, base: Settings): Settings {
   const { dtype, paddingValue, paddingSide, padDim, truncation } = given;
-  const dims = padDim === undefined ? base.dims : readDims(op, 'padDim', padDim);
+  const dims = padDim === undefined ? base.dims : readIntOrInts(op, 'padDim', padDim);
   let { cut, keep } = base;
   if (truncation !== undefined) {
     const parts = isPlainObject(truncation) ? truncation : { side: truncation };
@@ -83,7 +78,7 @@ function readSettings(op: string, given: Record<string, unknown>, base: Settings
   }
   const readSizes = (what: string, inherited: number[], least: number): number[] => {
     const value = given[what];
-    const sizes = value === undefined ? inherited : readDims(op, what, value);
+    const sizes = value === undefined ? inherited : readIntOrInts(op, what, value);
     if (sizes.length > 1 && sizes.length !== dims.length) {
       refuse(op, what, 'one size, or one for each padDim', sizes);
     }

@@ -1,7 +1,7 @@
 // Cutting a model's outputs to each sample's own length.
 import { fail } from '../errors.js';
-import { readFunction, readKey, readOptions } from '../input/arguments.js';
-import { readDims, readObject } from './options.js';
+import { readFunction, readIntOrInts, readKey, readOptions } from '../input/arguments.js';
+import { readObject } from './options.js';
 import type { Field } from './prepare.js';
 import { KEEP_ALL, resolveDim, type Trimmer, type Window } from './rows.js';
 import type { Follows } from './types.js';
@@ -30,7 +30,7 @@ export function readTrim(caller: string, trim: unknown = {}): TrimRules {
     const { like, dim, length } = readOptions(op, given, ['like', 'dim', 'length']);
     return {
       like: readName(op, 'like', like),
-      dims: dim === undefined ? dim : readDims(op, 'dim', dim),
+      dims: dim === undefined ? dim : readIntOrInts(op, 'dim', dim),
       length: length === undefined ? length : readFunction(op, length as Rule['length']),
     };
   };

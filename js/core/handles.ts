@@ -8,7 +8,7 @@ import { core } from '../../bindings/instance.js';
 import { fail, refuse } from '../errors.js';
 import { isPlainObject } from '../input/arguments.js';
 
-export const HANDLE = Symbol('handle');
+const HANDLE = Symbol('handle');
 
 /** Where an engine has no `using`, compilers look for the second. */
 export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');

@@ -85,6 +85,10 @@ export function readInts(op: string, what: string, value: unknown, most = MAX_DI
   return ints;
 }
 
+export function readIntOrInts(op: string, what: string, value: unknown): number[] {
+  return isList(value) ? readInts(op, what, value) : [readInt(op, what, value)];
+}
+
 export function readByteCount(op: string, what: string, value: unknown): number {
   const bytes = readInt(op, what, value);
   return bytes >= 0 ? bytes : refuse(op, what, '0 or more', value);

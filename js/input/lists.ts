@@ -26,7 +26,7 @@ export function probe(
 }
 
 /** Visits the innermost rows of arrays that must all agree with `shape`, of one dimension or more. */
-export function eachRow(
+function eachRow(
   op: string,
   value: unknown,
   shape: readonly number[],

@@ -49,7 +49,7 @@ static td_status refuse_kind(const td_node *value, const td_node *like, td_statu
 }
 
 static td_status conform_tensor(td_node *value, td_node *like, context c, td_node **result) {
-  td_dtype dtype = like->kind == TD_LEAF ? like->view.dtype : TD_OBJECT;
+  td_dtype dtype = td_dtype_of(like);
   td_view view = value->view;
   if (c.rules.is_exact && view.dtype != dtype) {
     return TD_FAIL(TD_DTYPE, "expected %T, got %T", dtype, view.dtype);

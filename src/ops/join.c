@@ -28,10 +28,6 @@ static int ragged_dim(const rules *r, int ndim) {
   return dim >= -ndim && dim < ndim ? (int)(dim < 0 ? dim + ndim : dim) : -1;
 }
 
-static td_dtype dtype_of(const td_node *node) {
-  return node->kind == TD_LEAF ? node->view.dtype : TD_OBJECT;
-}
-
 static td_status refuse_keys(const rules *r, const td_node *item, const char *format, td_atom key) {
   return td_blame(item, TD_FAIL(r->is_lazy ? TD_SHAPE : TD_KEY, format, key));
 }
@@ -45,9 +41,9 @@ static td_status joined_shape(const rules *r, td_node *first, td_shape *shape) {
     if (td_is_container(item) != td_is_container(first)) {
       return refuse_keys(r, item, "only some items have a container here", 0);
     }
-    if (dtype_of(item) != dtype_of(first)) {
+    if (td_dtype_of(item) != td_dtype_of(first)) {
       return td_blame(item, TD_FAIL(TD_DTYPE, "expected %T, as in the first, got %T",
-                                    dtype_of(first), dtype_of(item)));
+                                    td_dtype_of(first), td_dtype_of(item)));
     }
     if (ragged >= 0) shape->size[ragged] = item->shape.size[ragged];
     if (!td_shape_equal(shape, &item->shape)) {
@@ -97,7 +93,7 @@ static bool is_one_constant(td_node *first) {
 static td_status join_leaves(const rules *r, td_node *first, const td_node *fill,
                              const td_shape *shape, joined *out) {
   if (is_one_constant(first)) return td_node_like(first, shape, &out->value);
-  td_dtype dtype = dtype_of(first);
+  td_dtype dtype = td_dtype_of(first);
   int ragged = ragged_dim(r, first->shape.ndim);
   uint64_t bits = 0;
   if (r->sequence && ragged >= 0) {

@@ -62,6 +62,11 @@ static inline bool td_is_container(const td_node *node) {
   return node->kind >= TD_DICT;
 }
 
+// TD_OBJECT for anything but a tensor.
+static inline td_dtype td_dtype_of(const td_node *node) {
+  return node->kind == TD_LEAF ? node->view.dtype : TD_OBJECT;
+}
+
 static inline bool td_is_non_tensor(const td_node *node) {
   if (node->kind == TD_CONSTANT) return node->value.kind == TD_ATOM;
   return node->kind == TD_LEAF && node->view.dtype == TD_OBJECT;
