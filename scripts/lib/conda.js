@@ -33,16 +33,22 @@ export function findInEnvironment(prefix, program) {
 }
 
 /**
+ * @param {string} prefix The environment's directory.
+ * @param {string[]} packages
+ */
+export function createEnvironment(prefix, packages) {
+  if (!findOnPath('micromamba')) fail(`This needs micromamba, to fetch ${packages.join(', ')}.`);
+  run(['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...packages]);
+}
+
+/**
  * The directory of a tool's environment, which is created on first use.
  * @param {keyof typeof environments} name
  */
 export function condaEnvironment(name) {
   const { program, packages } = environments[name];
   const prefix = join(homedir(), '.cache/tensordict-wasm', name);
-  if (!findInEnvironment(prefix, program)) {
-    if (!findOnPath('micromamba')) fail(`This needs micromamba, to fetch ${packages.join(', ')}.`);
-    run(['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...packages]);
-  }
+  if (!findInEnvironment(prefix, program)) createEnvironment(prefix, packages);
   return prefix;
 }
 
