@@ -21,14 +21,15 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
-    files: ['js/{adapters,io,worker,generate}/**/*.ts'],
+    // js/base and js/async hold no state, so a subpath may bundle copies of them.
+    files: ['js/{async,adapters,io,worker,generate}/**/*.ts'],
     rules: {
       'no-restricted-imports': [
         'error',
         {
           patterns: [
             {
-              regex: '\\.\\./(bindings|base|nodes|input|core|api|batching(?!/turns))/',
+              regex: '\\.\\./(bindings|nodes|input|core|api|collate|batcher)/',
               allowTypeImports: true,
               message: "Import from '../index.js', or the subpath bundles an arena of its own.",
             },

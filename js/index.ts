@@ -77,7 +77,8 @@ export type {
   TypedArray,
   TypedArrays,
 } from './base/dtypes.js';
-export { TensorDictError } from './base/errors.js';
-export type { ErrorCode } from './base/errors.js';
+export { TensorDictError } from './base/error-class.js';
+export type { ErrorCode } from './base/error-class.js';
 export type { ArraySource, RecordSource, Source } from './input/source.js';
-export * from './batching/index.js';
+export * from './collate/index.js';
+export * from './batcher/index.js';

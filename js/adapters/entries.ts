@@ -1,6 +1,6 @@
 // Reading what a model of Transformers.js or TensorFlow.js returns as the entries of a dict.
 import type { Entries } from '../index.js';
-import { fail } from './shared.js';
+import { fail } from '../base/errors.js';
 
 const MAX_DEPTH = 64;
 

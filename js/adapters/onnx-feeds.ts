@@ -4,7 +4,8 @@ import { NonTensor, scope, Tensor } from '../index.js';
 import type { Container, DType, Key, Shaped } from '../index.js';
 import { isFixed, rowShapeOf, showShape, type Declared } from './onnx-session.js';
 import type { OnnxTensor } from './onnx-types.js';
-import { fail, isOnDevice, readAs } from './shared.js';
+import { isOnDevice, readAs } from './shared.js';
+import { fail } from '../base/errors.js';
 
 export type TensorClass = new (type: string, data: unknown, dims: readonly number[]) => OnnxTensor;
 export type Feeds = Record<string, OnnxTensor>;

@@ -1,5 +1,5 @@
 // Which of a session's outputs to fetch, and which of them have a row for each sample.
-import type { Follows } from '../batching/types.js';
+import type { Follows } from '../batcher/types.js';
 import {
   batchSymbolsOf,
   isFixed,
@@ -9,7 +9,8 @@ import {
   type Declared,
 } from './onnx-session.js';
 import type { OnnxTensor } from './onnx-types.js';
-import { fail, isOnDevice, readEntries } from './shared.js';
+import { isOnDevice, readEntries } from './shared.js';
+import { fail } from '../base/errors.js';
 
 const op = 'onnxRunner';
 

@@ -1,5 +1,5 @@
 // A batcher's `run` for a session. All that the session alone decides is worked out once.
-import type { OtherAxis } from '../batching/types.js';
+import type { OtherAxis } from '../batcher/types.js';
 import { scope, TensorDict } from '../index.js';
 import type { Container, SubmitOptions } from '../index.js';
 import { copyConstant, feedsFor, moveAxis } from './onnx-feeds.js';
@@ -9,7 +9,8 @@ import type { Output } from './onnx-outputs.js';
 import { declaredBy, findWrongAxis, showShape, type Declared } from './onnx-session.js';
 import { turnsOf } from './onnx-turns.js';
 import type { OnnxRuntime, OnnxSession, OnnxTensor } from './onnx-types.js';
-import { checkContainer, fail, isOnDevice, readEntries } from './shared.js';
+import { checkContainer, isOnDevice, readEntries } from './shared.js';
+import { fail } from '../base/errors.js';
 
 const op = 'onnxRunner';
 

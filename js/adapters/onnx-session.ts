@@ -1,6 +1,6 @@
 // What a session declares about its inputs and outputs.
 import type { Metadata, OnnxSession } from './onnx-types.js';
-import { fail } from './shared.js';
+import { fail } from '../base/errors.js';
 
 /** An input or an output. Its shape is empty for a scalar, and also where the rank is unknown. */
 export interface Declared extends Metadata {

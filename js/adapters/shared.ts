@@ -1,6 +1,7 @@
-// What the adapters have in common. Like them, it uses only the package's public API.
+// What the adapters have in common.
+import { fail } from '../base/errors.js';
 import { scope, Tensor, tensor, TensorDictError } from '../index.js';
-import type { Container, DType, ErrorCode, Ints, TensorRecord } from '../index.js';
+import type { Container, DType, Ints, TensorRecord } from '../index.js';
 
 /** The options of a function that copies a runtime's tensors into a dict. */
 export interface FromOptions {
@@ -10,10 +11,6 @@ export interface FromOptions {
 
 /** A dict's keys and nesting, with a runtime's tensors and any non-tensors as plain values. */
 export type Converted<T> = Record<string, T>;
-
-export function fail(op: string, code: ErrorCode, message: string): never {
-  throw new TensorDictError(code, `${op}: ${message}`);
-}
 
 export function checkRuntime(op: string, member: unknown, name: string): void {
   if (typeof member !== 'function') fail(op, 'ARGUMENT', `expected the ${name} module first`);

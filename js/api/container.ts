@@ -28,7 +28,7 @@ import {
 import { construct, lentChildren } from '../core/rebuild.js';
 import { pack } from '../core/transfer.js';
 import type { DType, Scalar } from '../base/dtypes.js';
-import { checked } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import {
   readFlag,
   readInts,

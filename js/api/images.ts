@@ -11,7 +11,8 @@ import {
   readOptions,
 } from '../base/arguments.js';
 import { ARRAY_TYPES, dtypeCode, numelOf } from '../base/dtypes.js';
-import { checked, fail, refuse } from '../base/errors.js';
+import { fail, refuse } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { bufferOf, byteOffsetOf } from '../base/typed-arrays.js';
 import { writeElements } from '../core/build.js';
 import { readPicture } from '../input/picture.js';

@@ -3,7 +3,8 @@ import { CALL_COUNT, MAX_LINEAR_BYTES } from '../../bindings/generated/abi.js';
 import { sweepAtoms } from '../../bindings/atoms.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { dropInstance, slots, useModule } from '../../bindings/instance.js';
-import { checked, fail, refuse } from '../base/errors.js';
+import { fail, refuse } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { readByteCount, readOptions } from '../base/arguments.js';
 
 /** How much memory is in use, as `memory.stats()` gives it. */

@@ -11,7 +11,7 @@ import {
   watch,
   type Handle,
 } from '../nodes/handles.js';
-import { eachReturned, isAsyncFunction, isThenable } from '../core/returned.js';
+import { eachReturned, isAsyncFunction, isThenable } from '../base/returned.js';
 import { fail } from '../base/errors.js';
 import { readFunction } from '../base/arguments.js';
 

@@ -19,7 +19,8 @@ import { padObject } from '../core/pad.js';
 import { print } from '../core/print.js';
 import { describe } from '../nodes/read.js';
 import { dtypeCode, readDType, type DType, type Scalar } from '../base/dtypes.js';
-import { checked, fail, refuse } from '../base/errors.js';
+import { fail, refuse } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import {
   isList,
   readInPlace,

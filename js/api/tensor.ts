@@ -17,7 +17,8 @@ import {
   type TensorRecord,
   type TypedArrays,
 } from '../base/dtypes.js';
-import { checked, fail, refuse, showList } from '../base/errors.js';
+import { fail, refuse, showList } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { readFlag, readFunction, readInt, readOptions } from '../base/arguments.js';
 import { readOperand } from '../input/entries.js';
 import type { Source } from '../input/source.js';

@@ -96,6 +96,19 @@ export function readReal(op: string, what: string, value: unknown): number {
     : refuse(op, what, 'a number', value);
 }
 
+/** A whole number from 1, or Infinity. */
+export function readCount(op: string, what: string, value: unknown, fallback: number): number {
+  if (value === undefined) return fallback;
+  const isValid = typeof value === 'number' && value >= 1 && Math.floor(value) === value;
+  return isValid ? value : refuse(op, what, 'a whole number from 1', value);
+}
+
+/** Any number from 0, Infinity included. */
+export function readAmount(op: string, what: string, value: unknown, fallback: number): number {
+  if (value === undefined) return fallback;
+  return typeof value === 'number' && value >= 0 ? value : refuse(op, what, '0 or more', value);
+}
+
 export function readByteCount(op: string, what: string, value: unknown): number {
   const bytes = readInt(op, what, value);
   return bytes >= 0 ? bytes : refuse(op, what, '0 or more', value);
@@ -143,6 +156,10 @@ export function readKey(op: string, key: unknown): string[] {
     const part: unknown = key[i];
     return typeof part === 'string' ? part : refuse(op, 'each part of a key', 'a string', part);
   });
+}
+
+export function readObject(op: string, what: string, value: unknown): Record<string, unknown> {
+  return isPlainObject(value) ? value : refuse(op, what, 'a plain object', value);
 }
 
 export function readNames(op: string, names: unknown): (string | null)[] | undefined {

@@ -1,7 +1,7 @@
 // Reading the arguments of the ops that work along a dimension.
 import * as calls from '../../bindings/generated/calls.js';
 import { readFlag, readInt, readOptions, readReal, splitOptions } from '../base/arguments.js';
-import { checked } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { readTensorOperand } from '../input/entries.js';
 import { nodeOf, wrapResult } from '../nodes/handles.js';
 import { perform } from './call.js';

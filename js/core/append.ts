@@ -1,7 +1,7 @@
 // Reading the rows that `append` is given.
 import { Kind } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { readEntries, readEntry, type Draft } from '../input/entries.js';
 import { findHandle, nodeOf } from '../nodes/handles.js';
 import { describe } from '../nodes/read.js';

@@ -1,7 +1,8 @@
 // `apply`: the one walk of a tree that JavaScript drives, since it calls back at each entry.
 import { Kind, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked, fail, isOutOfRoom } from '../base/errors.js';
+import { fail, isOutOfRoom } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { readFlag, readFunction, readInPlace, readInts, readOptions } from '../base/arguments.js';
 import { readEntry, type DictDraft, type Draft } from '../input/entries.js';
 import { build } from './build.js';

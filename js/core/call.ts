@@ -1,7 +1,8 @@
 // The one way that ops are called: build the operands, call the core, and free the operands.
 import { NO_NODE, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked, fail } from '../base/errors.js';
+import { fail } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import type { Draft } from '../input/entries.js';
 import { handleOf, liveNode, nodeOf, wrapResult, type Handle } from '../nodes/handles.js';
 import { childNodes } from '../nodes/read.js';

@@ -1,7 +1,8 @@
 // Getting and editing entries, and keeping the handles in step with what the core did.
 import { Kind, NO_NODE, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked, fail } from '../base/errors.js';
+import { fail } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { fieldOf, readEntry, type Draft, type Field, type FieldClass } from '../input/entries.js';
 import { attachAdopted, buildDraft } from './build.js';
 import {

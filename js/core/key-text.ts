@@ -1,7 +1,8 @@
 // Joining and splitting the text of keys, which the core knows only by number.
 import { Kind } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked, fail, refuse } from '../base/errors.js';
+import { fail, refuse } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { readKey } from '../base/arguments.js';
 import { FIELDS, type DictDraft, type Draft, type FieldClass } from '../input/entries.js';
 import { getEntry, setEntry } from './edit.js';

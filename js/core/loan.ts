@@ -3,11 +3,12 @@ import type { NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { core, heap } from '../../bindings/instance.js';
 import { ARRAY_TYPES, type DType, type TensorRecord } from '../base/dtypes.js';
-import { checked, fail } from '../base/errors.js';
+import { fail } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { isList, readByteCount, readFunction, readOptions } from '../base/arguments.js';
 import { nodeOf } from '../nodes/handles.js';
 import { describe, readTree, viewInPlace, type Info } from '../nodes/read.js';
-import { eachReturned, isThenable } from './returned.js';
+import { eachReturned, isThenable } from '../base/returned.js';
 
 const OP = 'borrow';
 

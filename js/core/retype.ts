@@ -1,7 +1,7 @@
 // Taking an existing container as the entries of a new one, perhaps of another class.
 import { Kind } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import {
   blamingKeys,
   checkFieldsGiven,

@@ -1,7 +1,8 @@
 // The state of the random generators. It is kept here, between calls, so that none needs freeing.
 import type { NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { checked, refuse } from '../base/errors.js';
+import { refuse } from '../base/errors.js';
+import { checked } from '../nodes/checked.js';
 import { wrapResult } from '../nodes/handles.js';
 
 interface State {

@@ -1,7 +1,8 @@
 // The decoder: its methods, and how its parts fit together.
 import { checkSession } from '../adapters/onnx-session.js';
 import type { OnnxRuntime, OnnxSession } from '../adapters/onnx-types.js';
-import { checkRuntime, fail } from '../adapters/shared.js';
+import { checkRuntime } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
 import { TensorDictError } from '../index.js';
 import { Aborts } from './aborts.js';
 import type { Padding } from './cache.js';

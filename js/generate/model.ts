@@ -4,7 +4,7 @@ import { download } from '../adapters/onnx-outputs.js';
 import { showShape } from '../adapters/onnx-session.js';
 import { turnsOf, type InTurn } from '../adapters/onnx-turns.js';
 import type { OnnxRuntime, OnnxSession, OnnxTensor } from '../adapters/onnx-types.js';
-import { fail } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
 import { arange, scope, tensor, zeros } from '../index.js';
 import type { DType, Tensor, TensorRecord, TypedArray } from '../index.js';
 import { joinRows, release, type Cache, type Padding, type Selection } from './cache.js';

@@ -1,5 +1,6 @@
 // Reading the user's options and prompts. Each reader returns a checked copy.
-import { fail, readEntries } from '../adapters/shared.js';
+import { readEntries } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
 import { createRng, scope, Tensor, tensor, TensorDictError } from '../index.js';
 import type { Rng, Source } from '../index.js';
 import type { Padding } from './cache.js';

@@ -1,5 +1,5 @@
 // One prompt on its way through a decoder, and the stream of its tokens.
-import { Wakeup } from '../batching/turns.js';
+import { Wakeup } from '../async/turns.js';
 import { TensorDictError } from '../index.js';
 import type { TensorRecord } from '../index.js';
 import type { RequestSettings } from './options.js';

@@ -1,5 +1,5 @@
 // Choosing a request's next token from its logits.
-import { fail } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
 import { scope, tensor } from '../index.js';
 import type { Tensor, TensorRecord } from '../index.js';
 import type { Sampling } from './options.js';

@@ -3,8 +3,8 @@
 //
 // A prompt is read by itself. That wastes no work on padding, leaves no gap inside a row of the
 // cache, and lets a prompt that the model refuses fail alone.
-import { fail } from '../adapters/shared.js';
-import { nextTask } from '../batching/turns.js';
+import { fail } from '../base/errors.js';
+import { nextTask } from '../async/turns.js';
 import type { TensorRecord } from '../index.js';
 import { release, type Cache, type Padding } from './cache.js';
 import type { Model } from './model.js';

@@ -1,5 +1,5 @@
 // What a session does not show of its model is found out by running it on a few made-up tokens.
-import { nextTask } from '../batching/turns.js';
+import { nextTask } from '../async/turns.js';
 import { scope, tensor, TensorDictError } from '../index.js';
 import type { PaddingSide, TensorRecord } from '../index.js';
 import { release, type Cache, type Padding } from './cache.js';

@@ -19,7 +19,8 @@ import {
   type DType,
   type TensorRecord,
 } from '../base/dtypes.js';
-import { checked, fail, showList } from '../base/errors.js';
+import { fail, showList } from '../base/errors.js';
+import { checked } from './checked.js';
 
 // Past this, nested arrays would exhaust the JavaScript heap, which no program can catch.
 const MAX_LIST_ELEMENTS = 2 ** 25;

@@ -1,7 +1,9 @@
 // Carrying what a `run` returns out of its worker. The buffers that move are copies, since the
 // runner may keep its own, or they may be a runtime's whole memory.
-import { fail, isContainer } from '../adapters/shared.js';
-import type { Follows } from '../batching/types.js';
+import { isContainer } from '../adapters/shared.js';
+import { isPlainObject } from '../base/arguments.js';
+import { fail } from '../base/errors.js';
+import type { Follows } from '../batcher/types.js';
 import { scope, Tensor, TensorDict, TensorDictError } from '../index.js';
 import type { Entries, TensorRecord } from '../index.js';
 
@@ -14,12 +16,6 @@ type PackedEntry = { key: string; follows?: Follows } & (
 );
 
 export type PackedOutputs = PackedEntry[] | { dict: object };
-
-function isPlainObject(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 /** A dict reads the output, so that it may be whatever a batcher takes. */
 function toDict(key: string, output: unknown, batchSize: number[]): TensorDict {
@@ -77,18 +73,4 @@ export function unpackOutputs(packed: PackedOutputs): object {
     return [key, output];
   };
   return scope(() => Object.fromEntries(packed.map(unpackEntry)));
-}
-
-/** Disposes what a batcher would: each object in `outputs`, and in its plain objects and collections. */
-export function disposeOutputs(outputs: unknown): void {
-  // A Set's iterator takes in what is added on the way.
-  const seen = new Set([outputs]);
-  for (const value of seen) {
-    (value as { dispose?(): void } | null | undefined)?.dispose?.();
-    const isCollection = Array.isArray(value) || value instanceof Map || value instanceof Set;
-    if (!isCollection && !isPlainObject(value)) continue;
-    for (const inner of isCollection ? value.values() : Object.values(value)) {
-      if (typeof inner === 'object') seen.add(inner);
-    }
-  }
 }

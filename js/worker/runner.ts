@@ -1,5 +1,6 @@
 // The side that stands in for the worker, on the batcher's thread.
-import { checkContainer, fail } from '../adapters/shared.js';
+import { checkContainer } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
 import { TensorDictError, type Container, type SubmitOptions } from '../index.js';
 import { packError, unpackError, type PackedError } from './errors.js';
 import { open, send, type FromWorker } from './messages.js';

@@ -1,9 +1,10 @@
 // The side that runs inside the worker.
-import { fail } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
+import { disposeReturned } from '../base/returned.js';
 import { TensorDict, type Runner } from '../index.js';
 import { packError, unpackError } from './errors.js';
 import { open, send, type FromWorker, type Port, type ToWorker } from './messages.js';
-import { disposeOutputs, packOutputs } from './outputs.js';
+import { packOutputs } from './outputs.js';
 import { portToParent } from './threads.js';
 
 let isServing = false;
@@ -31,7 +32,7 @@ async function answer(
       send(port, { kind: 'done', id, outputs }, transfer);
     } finally {
       batch.dispose();
-      disposeOutputs(returned);
+      disposeReturned(returned);
     }
   } catch (error) {
     send(port, { kind: 'failed', id, error: packError(error) });

@@ -1,5 +1,5 @@
 // The differences between a browser's workers and Node's.
-import { fail } from '../adapters/shared.js';
+import { fail } from '../base/errors.js';
 import { TensorDictError } from '../index.js';
 import type { Port } from './messages.js';
 

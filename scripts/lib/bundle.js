@@ -10,6 +10,7 @@ import { encodeBytes } from '../../bindings/wasm-text.js';
 import { root } from './project.js';
 
 const mainSource = join(root, 'js/index.ts');
+const errorClassSource = join(root, 'js/base/error-class.ts');
 
 /** @type {import('rollup').Plugin} */
 const typeScript = {
@@ -43,6 +44,18 @@ function inlineWasm() {
     outro: () => declaration,
   };
 }
+
+/**
+ * Every other entry imports the built main entry, so that there is one arena and one error class.
+ * @type {import('rollup').Plugin}
+ */
+const importMainEntry = {
+  name: 'import-main-entry',
+  async resolveId(specifier, importer) {
+    const id = (await this.resolve(specifier, importer))?.id;
+    return id === mainSource || id === errorClassSource ? { id: mainSource, external: true } : null;
+  },
+};
 
 const ZIP_LIBRARY = '@zip.js/zip.js';
 
@@ -90,9 +103,7 @@ export async function bundle(entry, { debug }) {
   const isMain = entry === 'index';
   const joined = await rollup({
     input: join(root, `js/${entry}.ts`),
-    plugins: [zipLibrary, typeScript, inlineWasm()],
-    // Every other entry imports the built main entry, so that there is one arena.
-    external: (path) => !isMain && path === mainSource,
+    plugins: [!isMain && importMainEntry, zipLibrary, typeScript, inlineWasm()],
     makeAbsoluteExternalsRelative: false,
   });
 

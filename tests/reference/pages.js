@@ -35,13 +35,13 @@ export const PAGES = [
     file: 'batching.md',
     title: 'Batching',
     about: 'How to pad samples into batches, and run many of them through a model.',
-    sources: ['batching/'],
+    sources: ['collate/', 'batcher/'],
   },
   {
     file: 'memory.md',
     title: 'Memory and errors',
     about: 'How to free tensors, how to watch and cap memory, and what a refused call throws.',
-    sources: ['api/scope', 'api/memory', 'base/errors'],
+    sources: ['api/scope', 'api/memory', 'base/error-class'],
   },
   {
     file: 'onnx.md',

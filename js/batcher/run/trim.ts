@@ -1,0 +1,180 @@
+// Cutting a model's outputs to each sample's own length.
+import { fail } from '../../base/errors.js';
+import {
+  readFunction,
+  readIntOrInts,
+  readKey,
+  readObject,
+  readOptions,
+} from '../../base/arguments.js';
+import type { PadDim } from '../../collate/field-tensors.js';
+import type { Part } from '../queue/layout.js';
+import type { QueuedSample } from '../queue/samples.js';
+import { resolveDim, UNTRIMMED, type Window, type Windows } from '../../collate/split-rows.js';
+import type { Field } from '../../collate/structure.js';
+import type { Follows } from '../types.js';
+
+interface Rule {
+  like?: string;
+  dims?: number[];
+  length?: (length: number) => number;
+}
+
+/** By output. Null turns off what the runner would have trimmed. */
+export type TrimRules = Map<string, Rule | null>;
+
+/** Says that the dimension `dim` of an output follows a padded dimension of an input. */
+interface Link {
+  dim: number;
+  /** The input's place among a sample's parts. */
+  part: number;
+  /** The dimension's place among that part's padDims. */
+  padDim: number;
+}
+
+export function readName(op: string, what: string, key: unknown): string | undefined {
+  return key === undefined ? key : readKey(`${op}: ${what}`, key).join('.');
+}
+
+export function readTrim(caller: string, trim: unknown = {}): TrimRules {
+  const op = `${caller}: trim`;
+  const readRule = (value: unknown): Rule | null => {
+    if (typeof value === 'boolean') return value ? {} : null;
+    const given = readObject(op, 'each entry', value);
+    const { like, dim, length } = readOptions(op, given, ['like', 'dim', 'length']);
+    return {
+      like: readName(op, 'like', like),
+      dims: dim === undefined ? dim : readIntOrInts(op, 'dim', dim),
+      length: length === undefined ? length : readFunction(op, length as Rule['length']),
+    };
+  };
+  return new Map(
+    Object.entries(readObject(caller, 'trim', trim)).map(([k, v]) => [k, readRule(v)]),
+  );
+}
+
+/** What the runner knows of an output's dimensions. */
+export function followsOf(output: unknown): Follows {
+  const hints = output as Record<symbol, Follows | undefined> | undefined;
+  return hints?.[Symbol.for('tensordict-wasm.follows')] ?? [];
+}
+
+/**
+ * Refuses a `length` that is being given the size of the default padDim, where the output plainly
+ * follows another dimension: an image's channels, say, and not its width.
+ */
+function checkPadDim(
+  op: string,
+  length: (size: number) => number,
+  { field, shape }: Part,
+  inputSize: number,
+  outputSize: number,
+): void {
+  if (field.settings.isPadDimGiven || shape.length < 2) return;
+  const tryLength = (size: number): number => {
+    try {
+      return length(size);
+    } catch {
+      // If a sample has this size, it fails by itself when it is trimmed.
+      return NaN;
+    }
+  };
+  const dropsMost = tryLength(inputSize) < outputSize / 2;
+  if (!dropsMost) return;
+  // Pictures are often square, and it is mostly their last dimension that varies.
+  for (let dim = shape.length - 1; dim > 0; dim--) {
+    if (tryLength(shape[dim]) !== outputSize) continue;
+    const cause = `the output's size ${outputSize} follows dimension ${dim} of '${field.name}'`;
+    fail(op, 'SHAPE', `${cause}, but trim was given the size of dimension 0; set padDim: ${dim}`);
+  }
+}
+
+/** The name of the positions that a field makes, or null. */
+function positionsOf({ path, settings }: Field): string | null {
+  return settings.positions ? [...path.slice(0, -1), settings.positions.key].join('.') : null;
+}
+
+export function trimmerFor(
+  op: string,
+  rules: TrimRules,
+  batch: QueuedSample[],
+  followsAt: (path: string[]) => Follows,
+): (path: string[], rowShape: number[]) => Windows {
+  const { parts, lengthPart, structure } = batch[0].layout;
+
+  /** The part that gives an entry of the batch its sizes: its own, or the one that it is made from. */
+  function findPart(name: string | undefined): number {
+    const constant = structure.settings.constants?.find(({ key }) => key === name);
+    const model = constant?.like ?? name;
+    return parts.findIndex(({ field }) => field.name === model || positionsOf(field) === model);
+  }
+
+  /** The size that the input had in the batch. */
+  function inputSize({ part, padDim }: Link): number {
+    let most = 0;
+    for (const { layout } of batch) {
+      most = Math.max(most, layout.parts[part].padDims[padDim].paddedSize);
+    }
+    return most;
+  }
+
+  /** The output's dimensions for a rule that names none, or none if there is no safe guess. */
+  function usualDims(rule: Rule, { shape, padDims }: Part, rowShape: number[]): number[] {
+    const leading = padDims.map((_, i) => i);
+    if (shape.length !== rowShape.length) return leading;
+    const own = padDims.map(({ dim }) => dim);
+    // With a length there is no size to check a guess against.
+    return rule.length && own.some((dim, i) => dim !== i) ? [] : own;
+  }
+
+  function linksOfRule(rule: Rule, rowShape: number[]): Link[] {
+    const like = rule.like ?? lengthPart?.field.name;
+    const part = findPart(like);
+    const padDimCount = part < 0 ? 0 : parts[part].padDims.length;
+    if (padDimCount === 0) fail(op, 'KEY', `trim finds no padded field '${like}'`);
+    const dims = rule.dims ?? usualDims(rule, parts[part], rowShape);
+    // Several dimensions may follow a single padDim, as those of an attention map do.
+    if (padDimCount > 1 ? dims.length !== padDimCount : dims.length === 0) {
+      fail(op, 'ARGUMENT', `expected trim to give a dim for each padDim of '${like}'`);
+    }
+    return dims.map((dim, i) => {
+      const link = { dim: resolveDim(op, dim, rowShape.length), part, padDim: i % padDimCount };
+      const size = rowShape[link.dim];
+      const expected = inputSize(link);
+      if (rule.length) checkPadDim(op, rule.length, parts[part], expected, size);
+      if (rule.length || size === expected) return link;
+      return fail(op, 'SHAPE', `expected a size of ${expected}, got ${size}; give trim a length`);
+    });
+  }
+
+  function linksOfRunner(follows: Follows, rowShape: number[]): Link[] {
+    const links: Link[] = [];
+    for (const { dim, input, inputDim } of follows) {
+      const part = findPart(input);
+      if (part < 0 || links.some((link) => link.dim === dim)) continue;
+      const { field, padDims } = parts[part];
+      // Positions have only the dimensions that are padded.
+      const isAtInputDim = (each: PadDim, place: number): boolean =>
+        (positionsOf(field) === input ? place : each.dim) === inputDim;
+      const padDim = padDims.findIndex(isAtInputDim);
+      const link = { dim, part, padDim };
+      if (padDim >= 0 && rowShape[dim] === inputSize(link)) links.push(link);
+    }
+    return links;
+  }
+
+  function windowOf({ dim, part, padDim }: Link, row: number, rule: Rule | undefined): Window {
+    const { field, padDims } = batch[row].layout.parts[part];
+    const { size } = padDims[padDim];
+    const start = field.settings.padsLeft ? undefined : 0;
+    return { dim, start, size: rule?.length ? rule.length(size) : size };
+  }
+
+  return (path, rowShape) => {
+    const rule = rules.get(path.join('.'));
+    if (rule === null) return UNTRIMMED;
+    const links = rule ? linksOfRule(rule, rowShape) : linksOfRunner(followsAt(path), rowShape);
+    if (links.length === 0) return UNTRIMMED;
+    return (row) => links.map((link) => windowOf(link, row, rule));
+  };
+}

@@ -1,0 +1,6 @@
+// The public API of collating and planning.
+export { collate } from './collate.js';
+export { planBatches } from './plan-batches.js';
+export { uncollate } from './uncollate.js';
+export type { TypedBatch } from './typed-batch.js';
+export type { CollateOptions, FieldOptions, PaddingOptions, PlanOptions, Row } from './types.js';
