@@ -83,6 +83,7 @@ function printRow(name, total, missed, note = '') {
 }
 
 ensureInstalled('.');
+ensureInstalled('demo/node');
 const native = measureNativeTests();
 const wasm = measureJavaScriptTests();
 const all = { total: 0, missed: 0 };

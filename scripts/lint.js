@@ -41,7 +41,7 @@ function typeCheckPrograms() {
     .filter((directory) => !directory.startsWith('tests/install/'));
   // All are installed first, since a directory may take its packages from the one above it.
   for (const directory of directories) {
-    if (existsSync(join(root, directory, 'package-lock.json'))) ensureInstalled(directory);
+    if (existsSync(join(root, directory, 'package.json'))) ensureInstalled(directory);
   }
   return directories
     .map((directory) => succeeds([...tsc, '--noEmit', '-p', directory]))

@@ -1,5 +1,4 @@
 // Races the semantic search example against Transformers.js's pipeline, from texts to vectors.
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import { randomIntegers, sum, times } from '../lib/data.js';
 import { duration, percent, ratio } from '../lib/format.js';
 import { median, timeCalls } from '../lib/timing.js';
@@ -41,7 +40,6 @@ function paddingOf(lengths, size) {
 
 /** @type {import('../lib/report.js').Section} */
 export async function run({ smoke }) {
-  ensureInstalled('tests/models');
   const { embedder, largestDifference, ourVectors, pipelineVectors, sample, tokenCount } =
     await import(new URL('../../tests/models/search-reference.js', import.meta.url).href);
   const texts = raggedTexts(sample, smoke ? 4 : TEXTS);

@@ -1,6 +1,5 @@
 // Races the batcher on real models against the three strategies that people write by hand.
 import { createBatcher } from 'tensordict-wasm';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import { sum } from '../lib/data.js';
 import { duration, percent, ratio } from '../lib/format.js';
 import { median } from '../lib/timing.js';
@@ -101,7 +100,6 @@ async function race(strategies, rounds) {
 
 /** @type {import('../lib/report.js').Section} */
 export async function run({ smoke, wants }) {
-  ensureInstalled('tests/models');
   /** @param {string} file */
   const load = (file) => import(new URL(`../../tests/models/${file}`, import.meta.url).href);
   const [{ host }, workloads] = await Promise.all(['node-host.js', 'workloads.js'].map(load));

@@ -1,6 +1,5 @@
 // Races continuous batching against one prompt at a time and against static batches, on a real model.
 import { createDecoder } from 'tensordict-wasm/generate';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import { randomIntegers, sum, times } from '../lib/data.js';
 import { percent, ratio } from '../lib/format.js';
 import { inFreshProcess } from '../lib/fresh-process.js';
@@ -128,7 +127,6 @@ async function race(smoke) {
 
 /** @type {import('../lib/report.js').Section} */
 export async function run({ smoke, wants }) {
-  ensureInstalled('tests/models');
   const tables = [];
   if (wants('speed')) tables.push(await race(smoke));
   if (wants('memory') && !smoke) {

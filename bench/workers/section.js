@@ -1,6 +1,5 @@
 // Races a batcher with two workers against one sample at a time on one thread, on real models.
 import { availableParallelism } from 'node:os';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import { duration, ratio } from '../lib/format.js';
 import { median, timeCalls } from '../lib/timing.js';
 
@@ -36,7 +35,6 @@ async function timeWatched(job) {
 
 /** @type {import('../lib/report.js').Section} */
 export async function run({ smoke, wants }) {
-  ensureInstalled('tests/models');
   const workloads = await import(
     new URL('../../tests/models/worker-workloads.js', import.meta.url).href
   );

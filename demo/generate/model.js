@@ -3,7 +3,7 @@ import { openAsBlob } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
-import { ensureModel as ensureFiles, writeWhole } from '../search/download.js';
+import { ensureModel as ensureFiles, writeWhole } from 'demo-shared/models';
 import { llamaGraph } from './llama-graph.js';
 
 const WEIGHTS = 'model.safetensors';

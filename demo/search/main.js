@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import * as ort from 'onnxruntime-node';
-import { ensureModel } from './download.js';
+import { ensureModel } from 'demo-shared/models';
 import { loadEmbedder, SearchIndex } from './search.js';
-import { readTexts, SAMPLE } from './texts.js';
+import { readTexts, SAMPLE } from 'demo-shared/texts';
 
 const USAGE = `Usage: npm run search -- [--file texts.txt] [--index saved.safetensors] [--top 3] [query]
 

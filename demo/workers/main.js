@@ -2,8 +2,8 @@
 import { open } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
-import { ensureModel } from '../search/download.js';
-import { readTexts, SAMPLE } from '../search/texts.js';
+import { ensureModel } from 'demo-shared/models';
+import { readTexts, SAMPLE } from 'demo-shared/texts';
 import { startEmbedder } from './embedder.js';
 
 /** Each worker holds a copy of the model, so a large machine does not get one for every core. */

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { ensureModel } from '../search/download.js';
+import { ensureModel } from 'demo-shared/models';
 import { startEmbedder } from './embedder.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'workers-'));

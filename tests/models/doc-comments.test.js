@@ -5,12 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { root } from '../../scripts/lib/project.js';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import { commentExamples } from '../docs/doc-comments.js';
 import { assertPrintsItsComments, needsOtherPackages, runAsModule } from '../docs/examples.js';
-
-ensureInstalled('demo/generate');
-const { ensureModel } = await import('../../demo/generate/model.js');
+import { ensureModel } from '../../demo/generate/model.js';
 
 const cwd = mkdtempSync(join(tmpdir(), 'comment-examples-'));
 after(() => rmSync(cwd, { recursive: true }));

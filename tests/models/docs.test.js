@@ -5,7 +5,6 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import {
   assertPrintsItsComments,
   examplesIn,
@@ -14,6 +13,8 @@ import {
   runAsModule,
 } from '../docs/examples.js';
 import { FILES } from './workloads.js';
+import { ensureModel as ensureMiniLM } from 'demo-shared/models';
+import { ensureModel } from '../../demo/generate/model.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), 'batching-docs-'));
@@ -24,11 +25,8 @@ for (const file of [FILES.tokenizer, FILES.vad]) {
   copyFileSync(here(file), join(cwd, basename(file)));
 }
 
-ensureInstalled('demo/generate');
-const { ensureModel } = await import('../../demo/generate/model.js');
 symlinkSync(await ensureModel(), join(cwd, 'SmolLM2'), 'junction');
 
-const { ensureModel: ensureMiniLM } = await import('../../demo/search/download.js');
 symlinkSync(await ensureMiniLM(), join(cwd, 'all-MiniLM-L6-v2'), 'junction');
 
 const examples = pages.flatMap((page) =>

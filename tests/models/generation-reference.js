@@ -2,10 +2,8 @@
 import { AutoModelForCausalLM, Tensor } from '@huggingface/transformers';
 // The copy that Transformers.js installs.
 import * as ort from 'onnxruntime-node';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
+import { ensureModel, loadChat } from '../../demo/generate/model.js';
 
-ensureInstalled('demo/generate');
-const { ensureModel, loadChat } = await import('../../demo/generate/model.js');
 const folder = await ensureModel();
 
 export { ort };

@@ -1,5 +1,4 @@
-// The checks with the real runtimes, on ONNX Runtime's native build for Node. It is the copy that
-// Transformers.js installs, because a process cannot load two versions.
+// The checks with the real runtimes, on ONNX Runtime's native build for Node.
 import { test } from 'node:test';
 import * as ort from 'onnxruntime-node';
 import { CHECK_NAMES, runCheck } from './checks.js';

@@ -2,12 +2,9 @@
 import { pipeline } from '@huggingface/transformers';
 // The copy that Transformers.js installs.
 import * as ort from 'onnxruntime-node';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
-
-ensureInstalled('demo/search');
-const { ensureModel } = await import('../../demo/search/download.js');
-const { loadEmbedder, SearchIndex } = await import('../../demo/search/search.js');
-const { readTexts, SAMPLE } = await import('../../demo/search/texts.js');
+import { ensureModel } from 'demo-shared/models';
+import { readTexts, SAMPLE } from 'demo-shared/texts';
+import { loadEmbedder, SearchIndex } from '../../demo/search/search.js';
 
 const folder = await ensureModel();
 const oneThread = { intraOpNumThreads: 1, interOpNumThreads: 1 };

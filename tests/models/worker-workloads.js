@@ -6,10 +6,10 @@ import { Worker } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { createBatcher } from 'tensordict-wasm';
 import { workerRunner } from 'tensordict-wasm/worker';
-import { ensureModel } from '../../demo/search/download.js';
-import { ensureInstalled } from '../../scripts/lib/setup.js';
 import { host } from './node-host.js';
 import * as workloads from './workloads.js';
+import { ensureModel } from 'demo-shared/models';
+import { startEmbedder } from '../../demo/workers/embedder.js';
 
 async function mapInTurn(samples, runOne) {
   const answers = [];
@@ -45,8 +45,6 @@ function pool({ data, dims: [, , width] }) {
 
 /** The workers example, from texts to vectors. */
 export async function minilm(count, workerCount) {
-  ensureInstalled('demo/workers');
-  const { startEmbedder } = await import('../../demo/workers/embedder.js');
   const folder = await ensureModel();
   const { InferenceSession, Tensor } = host.ort;
   const session = await InferenceSession.create(await readFile(join(folder, 'onnx/model.onnx')));

@@ -181,7 +181,7 @@ test('each bad download is explained, and a retry recovers', async ({ page, cont
   await open(page, 'view=batch');
   await paste(page, 'Hello');
   await button(page, 'Run the model').click();
-  await expect(page.getByRole('alert')).toContainText(/did not run.*Cannot fetch jetbrains/);
+  await expect(page.getByRole('alert')).toContainText(/did not run.*cannot download .*jetbrains/);
   await context.unroute(font);
 
   for (const [files, contentType, message] of [

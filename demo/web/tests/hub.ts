@@ -6,7 +6,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import onnxProto from 'onnx-proto';
-import { ensureModel } from '../../search/download.js';
+import { ensureModel } from 'demo-shared/models';
 import { excuse, test as base } from './page.js';
 
 export const HUB = 'https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main';

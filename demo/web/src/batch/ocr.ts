@@ -4,7 +4,7 @@ import fontUrl from '@fontsource-variable/jetbrains-mono/files/jetbrains-mono-la
 import weightsUrl from '@ocr-model/ch_PP-OCRv4_rec_infer.onnx?url';
 import alphabetUrl from '@ocr-model/ppocr_keys_v1.txt?url';
 import runtimeUrl from 'onnxruntime-web/ort-wasm-simd-threaded.wasm?url';
-import { download } from '../shared/download.js';
+import { downloadAll } from '../shared/large-files.js';
 import type { Report } from '../shared/task.js';
 import { runJob } from '../shared/worker.js';
 import { planBothWays, textOf, type Line, type Plan, type PlanOptions } from './plan.js';
@@ -77,7 +77,12 @@ export async function readBack(
   report: Report,
 ): Promise<OcrRun[]> {
   const urls = [runtimeUrl, weightsUrl, alphabetUrl, fontUrl];
-  const [runtime, weights, alphabet, font] = await download(urls, DOWNLOAD_BYTES, signal, report);
+  const [runtime, weights, alphabet, font] = await downloadAll(
+    urls,
+    DOWNLOAD_BYTES,
+    signal,
+    report,
+  );
   report({ label: 'Warming up ONNX Runtime' });
   const pictures = await drawLines(texts, font);
   const request: OcrRequest = { pictures, strategies, runtime, weights, alphabet };

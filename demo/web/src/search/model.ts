@@ -3,7 +3,7 @@
 import runtimeUrl from 'onnxruntime-web/ort-wasm-simd-threaded.wasm?url';
 import { Tokenizer } from '@huggingface/tokenizers';
 import type { Batcher } from 'tensordict-wasm';
-import { download } from '../shared/download.js';
+import { downloadAll } from '../shared/large-files.js';
 import { kept, State } from '../shared/state.js';
 import { Task } from '../shared/task.js';
 import { startEmbedder, type Model } from './embedder.js';
@@ -25,8 +25,8 @@ export function loadModel(): void {
   void loading.run(async (signal, report) => {
     const stored = storedModel.value;
     const [runtime, ...fetched] = stored
-      ? await download([runtimeUrl], RUNTIME_BYTES, signal, report)
-      : await download([runtimeUrl, ...HUB_URLS], RUNTIME_BYTES + HUB_BYTES, signal, report);
+      ? await downloadAll([runtimeUrl], RUNTIME_BYTES, signal, report)
+      : await downloadAll([runtimeUrl, ...HUB_URLS], RUNTIME_BYTES + HUB_BYTES, signal, report);
     const [weights, vocabulary] = stored ?? fetched;
     report({ label: 'Starting the model' });
     const tokenizer = new Tokenizer(JSON.parse(await vocabulary.text()) as object, {});

@@ -3,7 +3,7 @@
 import { checkSize, messageOf, MiB } from '../shared/format.js';
 import { splitLines } from '../shared/lines.js';
 import { kept, State } from '../shared/state.js';
-import sample from '../../../search/sample.txt?raw';
+import sample from 'demo-shared/sample.txt?raw';
 
 const MAX_FILE_BYTES = 16 * MiB;
 const LIMITS = { lines: 50_000, characters: MAX_FILE_BYTES };
