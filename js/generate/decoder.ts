@@ -2,15 +2,15 @@
 import { checkSession } from '../adapters/onnx-session.js';
 import type { OnnxRuntime, OnnxSession } from '../adapters/onnx-types.js';
 import { checkRuntime } from '../adapters/shared.js';
+import { OpenRequests } from '../async/open-requests.js';
 import { fail } from '../base/errors.js';
-import { TensorDictError } from '../index.js';
-import { Aborts } from './aborts.js';
-import type { Padding } from './cache.js';
-import { Model } from './model.js';
-import { readAbort, readDecoderOptions, readPrompt, readRequestOptions } from './options.js';
+import type { Padding } from './onnx/cache.js';
+import { DecoderOnlyModel } from './onnx/decoder-only.js';
+import { DecoderSession } from './onnx/session.js';
+import { readSignature, type Signature } from './onnx/signature.js';
+import { readDecoderOptions, readPrompt, readRequestOptions } from './options.js';
 import { Request, streamOf } from './request.js';
 import { Scheduler } from './scheduler.js';
-import { readSignature, type Signature } from './signature.js';
 import type { Decoder, DecoderOptions, Generation } from './types.js';
 
 /** How the model takes padding, if that is known without a trial. */
@@ -55,20 +55,12 @@ export function createDecoder(
   const signature = readSignature(session, cache);
   const shutdown = new AbortController();
   const whenShutDown = new Promise((resolve) => shutdown.signal.addEventListener('abort', resolve));
-  const scheduler = new Scheduler(
-    new Model(ort, session, signature, shutdown.signal),
-    limits,
+  const model = new DecoderOnlyModel(
+    new DecoderSession(ort, session, signature, shutdown.signal),
     knownPadding(padding, signature, limits.maxBatchSize),
   );
-  const aborts = new Aborts();
-  const counts = { completed: 0, failed: 0 };
-  let isClosed = false;
-
-  function onSettled(request: Request, isFulfilled: boolean): void {
-    counts[isFulfilled ? 'completed' : 'failed']++;
-    scheduler.remove(request);
-    aborts.unwatch(request);
-  }
+  const scheduler = new Scheduler(model, limits);
+  const requests = new OpenRequests('decoder');
 
   /** A refusal is not thrown: it rejects `result`, and there is then no request. */
   function submit(op: string, prompt: unknown, requestOptions: unknown) {
@@ -76,16 +68,15 @@ export function createDecoder(
     const result = new Promise<Generation>((resolve) => {
       try {
         const settings = readRequestOptions(op, requestOptions, endIds);
-        const candidate = new Request(op, readPrompt(op, prompt), settings, onSettled);
-        if (isClosed) fail(op, 'DISPOSED', 'the decoder is closed');
-        settings.signal?.throwIfAborted();
-        scheduler.add(candidate);
-        request = candidate;
+        const ids = readPrompt(op, prompt);
+        requests.checkOpen(op);
+        request = new Request(requests, op, ids, settings, (each) => scheduler.remove(each));
       } catch (error) {
-        counts.failed++;
+        requests.counts.failed++;
         throw error;
       }
-      if (!request.isSettled) aborts.watch(request);
+      request.watch(request.settings.signal);
+      scheduler.add(request);
       resolve(request.result);
     });
     return { request, result };
@@ -100,18 +91,15 @@ export function createDecoder(
     stats: () => ({
       queued: scheduler.waiting.size,
       running: scheduler.running.size,
-      ...counts,
+      completed: requests.counts.completed,
+      failed: requests.counts.failed + requests.counts.cancelled,
       steps: scheduler.steps,
       generatedTokens: scheduler.generatedTokens,
-      batched: scheduler.padding && scheduler.padding !== 'none',
+      batched: model.isBatched,
     }),
     async close(closeOptions?: unknown) {
-      const shouldAbort = readAbort(closeOptions);
-      isClosed = true;
-      if (shouldAbort) {
-        shutdown.abort(new TensorDictError('DISPOSED', 'close: the decoder was closed with abort'));
-        scheduler.failAll(shutdown.signal.reason);
-      }
+      requests.close(closeOptions);
+      if (requests.abortError) shutdown.abort(requests.abortError);
       await Promise.race([scheduler.work, whenShutDown]);
     },
   };

@@ -1,9 +1,10 @@
 // Reading the user's options and prompts. Each reader returns a checked copy.
-import { readEntries } from '../adapters/shared.js';
-import { fail } from '../base/errors.js';
+import { readSignal } from '../async/open-requests.js';
+import { readCount, readOptions } from '../base/arguments.js';
+import { fail, refuse } from '../base/errors.js';
 import { createRng, scope, Tensor, tensor, TensorDictError } from '../index.js';
 import type { Rng, Source } from '../index.js';
-import type { Padding } from './cache.js';
+import type { Padding } from './onnx/cache.js';
 import type { CacheOptions } from './types.js';
 
 export interface Limits {
@@ -32,7 +33,6 @@ type Rule = [expected: string, holds: (value: number) => boolean];
 const isCount = (value: number): boolean => Number.isInteger(value) || value === Infinity;
 const fitsFloat32 = (value: number): boolean => Number.isFinite(Math.fround(value));
 const SIZE: Rule = ['a whole number from 1', (value) => Number.isInteger(value) && value >= 1];
-const LIMIT: Rule = ['a whole number from 1', (value) => isCount(value) && value >= 1];
 const COUNT: Rule = ['a whole number from 0', (value) => isCount(value) && value >= 0];
 const FRACTION: Rule = ['a number from 0 to 1', (value) => value >= 0 && value <= 1];
 const AMOUNT: Rule = ['a finite float32 from 0', (value) => value >= 0 && fitsFloat32(value)];
@@ -41,16 +41,9 @@ const FACTOR: Rule = [
   (value) => Math.fround(value) > 0 && fitsFloat32(value),
 ];
 
-function refuse(op: string, what: string, expected: string, value: unknown): never {
-  const isObject = Object(value) === value;
-  const text = typeof value === 'string' ? `'${value.slice(0, 40)}'` : undefined;
-  const shown = isObject ? Object.prototype.toString.call(value) : (text ?? String(value));
-  return fail(op, 'ARGUMENT', `expected ${what} to be ${expected}, got ${shown}`);
-}
-
-function numberReader(op: string, given: Map<string, unknown>) {
+function numberReader(op: string, given: Record<string, unknown>) {
   return (name: string, [expected, holds]: Rule): number | undefined => {
-    const value = given.get(name);
+    const value = given[name];
     if (value === undefined || (typeof value === 'number' && holds(value))) return value;
     return refuse(op, name, expected, value);
   };
@@ -97,9 +90,9 @@ function readPadding(op: string, batched: unknown): Padding | undefined {
 }
 
 function readCacheOptions(op: string, options: unknown): CacheOptions {
-  const given = readEntries(op, 'cache', options, ['heads', 'headSize', 'dtype']);
+  const given = readOptions(`${op}: cache`, options, ['heads', 'headSize', 'dtype']);
   const number = numberReader(op, given);
-  const dtype = given.get('dtype');
+  const dtype = given.dtype;
   if (dtype !== undefined && dtype !== 'float16' && dtype !== 'float32') {
     refuse(op, "the cache's dtype", 'float16 or float32', dtype);
   }
@@ -108,18 +101,17 @@ function readCacheOptions(op: string, options: unknown): CacheOptions {
 
 export function readDecoderOptions(op: string, options: unknown) {
   const names = ['maxBatchSize', 'maxTokens', 'maxQueue', 'eosTokenId', 'batched', 'cache'];
-  const given = readEntries(op, 'the options', options, names);
-  const number = numberReader(op, given);
+  const given = readOptions(op, options, names);
   const limits: Limits = {
-    maxBatchSize: number('maxBatchSize', LIMIT) ?? 8,
-    maxTokens: number('maxTokens', LIMIT) ?? Infinity,
-    maxQueue: number('maxQueue', LIMIT) ?? Infinity,
+    maxBatchSize: readCount(op, 'maxBatchSize', given.maxBatchSize, 8),
+    maxTokens: readCount(op, 'maxTokens', given.maxTokens, Infinity),
+    maxQueue: readCount(op, 'maxQueue', given.maxQueue, Infinity),
   };
   return {
     limits,
-    endIds: readEndIds(op, given.get('eosTokenId')) ?? [],
-    padding: readPadding(op, given.get('batched')),
-    cache: readCacheOptions(op, given.get('cache')),
+    endIds: readEndIds(op, given.eosTokenId) ?? [],
+    padding: readPadding(op, given.batched),
+    cache: readCacheOptions(op, given.cache),
   };
 }
 
@@ -139,13 +131,9 @@ export function readRequestOptions(
   options: unknown,
   defaultEndIds: readonly number[],
 ): RequestSettings {
-  const given = readEntries(op, 'the options', options, REQUEST_OPTIONS);
+  const given = readOptions(op, options, REQUEST_OPTIONS);
   const number = numberReader(op, given);
-  const seed = given.get('seed') as number | undefined;
-  const signal = given.get('signal') as AbortSignal | undefined;
-  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
-    refuse(op, 'signal', 'an AbortSignal', signal);
-  }
+  const seed = given.seed as number | undefined;
   return {
     maxNewTokens: number('maxNewTokens', COUNT) ?? 128,
     temperature: number('temperature', AMOUNT) ?? 0,
@@ -153,15 +141,7 @@ export function readRequestOptions(
     topP: number('topP', FRACTION) ?? 1,
     repetitionPenalty: number('repetitionPenalty', FACTOR) ?? 1,
     rng: seed === undefined ? undefined : createRng(seed),
-    endIds: readEndIds(op, given.get('eosTokenId')) ?? defaultEndIds,
-    signal,
+    endIds: readEndIds(op, given.eosTokenId) ?? defaultEndIds,
+    signal: readSignal(op, given.signal),
   };
-}
-
-/** Whether `close` is to abort. As a listener or a callback, it is handed values that are no options. */
-export function readAbort(options: unknown): boolean {
-  const isPlain = options instanceof Object && options.constructor === Object;
-  const given = readEntries('close', 'the options', isPlain ? options : undefined, ['abort']);
-  const abort = given.get('abort') ?? false;
-  return typeof abort === 'boolean' ? abort : refuse('close', 'abort', 'true or false', abort);
 }

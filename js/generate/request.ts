@@ -1,4 +1,5 @@
 // One prompt on its way through a decoder, and the stream of its tokens.
+import { OpenRequest, type Ending, type OpenRequests } from '../async/open-requests.js';
 import { Wakeup } from '../async/turns.js';
 import { TensorDictError } from '../index.js';
 import type { TensorRecord } from '../index.js';
@@ -6,29 +7,30 @@ import type { RequestSettings } from './options.js';
 import { chooseToken } from './sampling.js';
 import type { Generation, TokenStream } from './types.js';
 
-export class Request {
+export class Request extends OpenRequest<Generation> {
   readonly result: Promise<Generation>;
   readonly promptLength: number;
   /** The most tokens that it can come to hold. */
   readonly greatestLength: number;
   /** Wakes a stream's reader, at each new token and at the end. */
   readonly progress = new Wakeup();
-  isSettled = false;
-  private resolve!: (generation: Generation) => void;
-  private reject!: (reason: unknown) => void;
+  private resolveResult!: (generation: Generation) => void;
+  private rejectResult!: (reason: unknown) => void;
 
   constructor(
+    requests: OpenRequests,
     readonly op: string,
     /** The prompt, followed by the tokens so far. */
     readonly ids: number[],
     readonly settings: RequestSettings,
-    private readonly onSettled: (request: Request, isFulfilled: boolean) => void,
+    private readonly onEnd: (request: Request) => void,
   ) {
+    super(requests);
     this.promptLength = ids.length;
     this.greatestLength = ids.length + settings.maxNewTokens;
     this.result = new Promise((resolve, reject) => {
-      this.resolve = resolve;
-      this.reject = reject;
+      this.resolveResult = resolve;
+      this.rejectResult = reject;
     });
   }
 
@@ -43,19 +45,13 @@ export class Request {
 
   finish(finishReason: Generation['finishReason']): void {
     this.resolve({ tokens: this.ids.slice(this.promptLength), finishReason });
-    this.settle(true);
   }
 
-  fail(reason: unknown): void {
-    this.reject(reason);
-    this.settle(false);
-  }
-
-  private settle(isFulfilled: boolean): void {
-    if (this.isSettled) return;
-    this.isSettled = true;
+  protected onSettled(ending: Ending, value: unknown): void {
+    if (ending === 'completed') this.resolveResult(value as Generation);
+    else this.rejectResult(value);
     this.progress.notify();
-    this.onSettled(this, isFulfilled);
+    this.onEnd(this);
   }
 }
 
@@ -85,7 +81,7 @@ export function streamOf(request: Request | undefined, result: Promise<Generatio
     },
     return() {
       hasEnded = true;
-      request?.fail(new TensorDictError('DISPOSED', 'stream: its reader left before the end'));
+      request?.cancel(new TensorDictError('DISPOSED', 'stream: its reader left before the end'));
       return Promise.resolve(end);
     },
     [Symbol.asyncIterator]() {

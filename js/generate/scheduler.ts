@@ -6,14 +6,9 @@
 import { fail } from '../base/errors.js';
 import { nextTask } from '../async/turns.js';
 import type { TensorRecord } from '../index.js';
-import { release, type Cache, type Padding } from './cache.js';
-import type { Model } from './model.js';
+import type { Cache, Model } from './model.js';
 import type { Limits } from './options.js';
 import type { Request } from './request.js';
-import { findPadding, findVocabularySize, findWhetherChunksWork } from './trials.js';
-
-/** How many tokens of a prompt one run reads. A model gives a vocabulary of logits for each. */
-const CHUNK = 64;
 
 /** Requests that have a cache together, in the order of its rows. Some may have settled. */
 interface Group {
@@ -29,8 +24,6 @@ export class Scheduler {
   /** Settles when no request is left. Undefined while there is none. */
   work: Promise<void> | undefined;
 
-  private vocabularySize: number | undefined;
-  private chunksWork: boolean | undefined;
   /** The running requests whose prompts are not read yet, each with the cache of what is. */
   private readonly reading = new Map<Request, Cache | undefined>();
   /** The other running requests: those of the last step, and those about to join them. */
@@ -42,14 +35,14 @@ export class Scheduler {
   constructor(
     private readonly model: Model,
     private readonly limits: Limits,
-    /** Undefined until a trial has shown it. */
-    public padding: Padding | undefined,
-  ) {
-    this.vocabularySize = model.signature.vocabularySize;
+  ) {}
+
+  /** Rejects the request if it may not join. */
+  add(request: Request): void {
+    if (!request.isSettled) failOnThrow(request, () => this.enqueue(request));
   }
 
-  /** Throws if the request may not join. */
-  add(request: Request): void {
+  private enqueue(request: Request): void {
     const { op, promptLength, greatestLength, settings } = request;
     const { maxTokens, maxQueue } = this.limits;
     this.checkIds(request);
@@ -68,14 +61,17 @@ export class Scheduler {
   remove(request: Request): void {
     this.waiting.delete(request);
     this.running.delete(request);
+    if (this.waiting.size + this.running.size > 0) return;
+    this.mostRows = Infinity;
+    this.hasUnexplainedFailure = false;
   }
 
-  failAll(reason: unknown): void {
-    for (const request of [...this.running, ...this.waiting]) request.fail(reason);
+  private failAll(reason: unknown): void {
+    for (const request of [...this.running, ...this.waiting]) request.reject(reason);
   }
 
   private checkIds({ op, ids }: Request): void {
-    const size = this.vocabularySize ?? Infinity;
+    const size = this.model.vocabularySize ?? Infinity;
     const outside = ids.find((id) => id >= size);
     if (outside === undefined) return;
     fail(op, 'INDEX', `the prompt has the id ${outside}, outside the vocabulary of ${size}`);
@@ -94,23 +90,20 @@ export class Scheduler {
       }
       this.dropSettled();
     }
-    this.mostRows = Infinity;
-    this.hasUnexplainedFailure = false;
     this.work = undefined;
   }
 
   private async learnModel(): Promise<void> {
-    if (this.vocabularySize === undefined) {
-      this.vocabularySize = await findVocabularySize(this.model);
-      for (const request of this.waiting) failOnThrow(request, () => this.checkIds(request));
-    }
-    this.padding ??= await findPadding(this.model, this.vocabularySize);
+    const wereIdsChecked = this.model.vocabularySize !== undefined;
+    await this.model.prepare();
+    if (wereIdsChecked) return;
+    for (const request of this.waiting) failOnThrow(request, () => this.checkIds(request));
   }
 
   /** In order of arrival, so that a long request is never passed over for good. */
   private admit(): void {
     const { maxBatchSize, maxTokens } = this.limits;
-    const places = this.padding === 'none' ? 1 : Math.min(maxBatchSize, this.mostRows);
+    const places = this.model.isBatched ? Math.min(maxBatchSize, this.mostRows) : 1;
     for (const request of this.waiting) {
       const rows = [...this.running, request];
       const greatestLength = Math.max(...rows.map((each) => each.greatestLength));
@@ -121,20 +114,13 @@ export class Scheduler {
     }
   }
 
-  private async chunkSizeFor({ ids }: Request): Promise<number> {
-    if (this.model.signature.takesOneToken) return 1;
-    if (ids.length <= CHUNK) return CHUNK;
-    this.chunksWork ??= await findWhetherChunksWork(this.model, this.vocabularySize!);
-    return this.chunksWork ? CHUNK : Infinity;
-  }
-
   private async readChunk(request: Request): Promise<void> {
     if (request.isSettled) return;
     const past = this.reading.get(request);
     const start = past?.lengths[0] ?? 0;
     try {
-      const end = start + (await this.chunkSizeFor(request));
-      const { cache, logits } = await this.model.run(past, [request.ids.slice(start, end)]);
+      const end = start + (await this.model.chunkSizeFor(request.ids.length));
+      const { cache, logits } = await this.model.read(past, request.ids.slice(start, end));
       if (end < request.ids.length) {
         this.reading.set(request, cache);
       } else {
@@ -150,22 +136,22 @@ export class Scheduler {
 
   private async step(): Promise<void> {
     this.dropSettled();
-    const { groups, padding = 'none' } = this;
+    const { groups } = this;
     if (groups.length === 0) return;
     const selections = groups.map(({ requests, cache }) => ({
       cache,
       rows: [...requests.keys()].filter((row) => !requests[row].isSettled),
     }));
     const requests = groups.flatMap((group) => group.requests).filter((each) => !each.isSettled);
-    const lastTokens = requests.map(({ ids }) => ids.slice(-1));
+    const lastTokens = requests.map(({ ids }) => ids[ids.length - 1]);
     try {
-      const past = await this.model.join(selections, padding);
-      const { cache, logits } = await this.model.run(past, lastTokens, padding);
+      const past = await this.model.join(selections);
+      const { cache, logits } = await this.model.step(past, lastTokens);
       this.steps++;
       this.groups = [{ requests, cache }];
       for (const [row, request] of requests.entries()) this.advance(request, logits[row]);
     } catch (error) {
-      for (const { cache } of this.groups.splice(0)) release(cache.tensors);
+      for (const { cache } of this.groups.splice(0)) this.model.release(cache);
       if (requests.length === 1) this.blame(requests[0], error);
       else this.startAgain(requests);
     }
@@ -182,7 +168,7 @@ export class Scheduler {
 
   private blame(request: Request, error: unknown): void {
     this.hasUnexplainedFailure = false;
-    request.fail(error);
+    request.reject(error);
   }
 
   /**
@@ -201,11 +187,11 @@ export class Scheduler {
   private dropSettled(): void {
     for (const [request, cache] of this.reading) {
       if (!request.isSettled) continue;
-      release(cache?.tensors ?? []);
+      if (cache) this.model.release(cache);
       this.reading.delete(request);
     }
     const isOver = ({ requests }: Group): boolean => requests.every((each) => each.isSettled);
-    for (const { cache } of this.groups.filter(isOver)) release(cache.tensors);
+    for (const { cache } of this.groups.filter(isOver)) this.model.release(cache);
     this.groups = this.groups.filter((group) => !isOver(group));
   }
 }
@@ -214,6 +200,6 @@ function failOnThrow(request: Request, work: () => void): void {
   try {
     work();
   } catch (error) {
-    request.fail(error);
+    request.reject(error);
   }
 }

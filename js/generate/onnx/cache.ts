@@ -2,27 +2,20 @@
 //
 // A cache stays in the runtime's own tensors, so one step's outputs are the next step's inputs. It
 // enters the arena only when its rows change, and then one tensor at a time.
-import type { TensorClass } from '../adapters/onnx-feeds.js';
-import { download } from '../adapters/onnx-outputs.js';
-import type { OnnxTensor } from '../adapters/onnx-types.js';
-import { isOnDevice } from '../adapters/shared.js';
-import { cat, scope, tensor } from '../index.js';
-import type { PaddingSide, Source, Tensor } from '../index.js';
+import type { TensorClass } from '../../adapters/onnx-feeds.js';
+import { download } from '../../adapters/onnx-outputs.js';
+import type { OnnxTensor } from '../../adapters/onnx-types.js';
+import { isOnDevice } from '../../adapters/shared.js';
+import { cat, scope, tensor } from '../../index.js';
+import type { PaddingSide, Source, Tensor } from '../../index.js';
+import type { Cache, Selection } from '../model.js';
 
 /** The side on which a model takes padding, or 'none' if its rows cannot share a run. */
 export type Padding = PaddingSide | 'none';
 
-export interface Cache {
+export interface OnnxCache extends Cache {
   /** Each is `[rows, heads, length, headSize]`, and as long as the longest row. */
   readonly tensors: readonly OnnxTensor[];
-  /** The number of tokens in each row. The rest of a row is padding. */
-  readonly lengths: readonly number[];
-}
-
-/** Some rows of a cache. */
-export interface Selection {
-  cache: Cache;
-  rows: number[];
 }
 
 /** Frees what is on the GPU. The garbage collector takes the rest. */
@@ -31,7 +24,12 @@ export function release(tensors: readonly OnnxTensor[]): void {
 }
 
 /** The selected rows of one tensor of a cache, padded or cropped to `length`. */
-function fitRows({ cache, rows }: Selection, at: number, length: number, side: Padding): Tensor {
+function fitRows(
+  { cache, rows }: Selection<OnnxCache>,
+  at: number,
+  length: number,
+  side: Padding,
+): Tensor {
   const part: Tensor = tensor(cache.tensors[at] as Source);
   if (rows.length < cache.lengths.length) part.indexSelect(0, rows, { inplace: true });
   // This is negative once the longest row has left, which crops the columns that only it used.
@@ -43,9 +41,9 @@ function fitRows({ cache, rows }: Selection, at: number, length: number, side: P
 /** One cache of all the selected rows, in order. If they are one whole cache, it is not copied. */
 export async function joinRows(
   Class: TensorClass,
-  selections: Selection[],
+  selections: Selection<OnnxCache>[],
   side: Padding,
-): Promise<Cache> {
+): Promise<OnnxCache> {
   const [first] = selections;
   const isWhole = first.rows.length === first.cache.lengths.length;
   if (selections.length === 1 && isWhole) return first.cache;

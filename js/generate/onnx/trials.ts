@@ -1,9 +1,11 @@
 // What a session does not show of its model is found out by running it on a few made-up tokens.
-import { nextTask } from '../async/turns.js';
-import { scope, tensor, TensorDictError } from '../index.js';
-import type { PaddingSide, TensorRecord } from '../index.js';
-import { release, type Cache, type Padding } from './cache.js';
-import type { Model, Step } from './model.js';
+import { nextTask } from '../../async/turns.js';
+import { isOutOfRoom } from '../../base/errors.js';
+import { scope, tensor } from '../../index.js';
+import type { PaddingSide, TensorRecord } from '../../index.js';
+import type { Step } from '../model.js';
+import { release, type OnnxCache, type Padding } from './cache.js';
+import type { DecoderSession } from './session.js';
 
 /** Lengths far apart, so that a model that counts padding as positions is far off. */
 const SHORT_PROMPT = 2;
@@ -16,20 +18,24 @@ const ROUNDING = { float16: 1e-2, float32: 1e-4 };
 
 /** The runs of one trial. It keeps their caches, to free them whatever happens. */
 class Trial {
-  private readonly caches: Cache[] = [];
+  private readonly caches: OnnxCache[] = [];
 
-  constructor(private readonly model: Model) {}
+  constructor(private readonly session: DecoderSession) {}
 
-  async run(past: Cache | undefined, ids: number[][], side?: Padding): Promise<Step> {
-    const step = await this.model.run(past, ids, side);
+  async run(
+    past: OnnxCache | undefined,
+    ids: number[][],
+    side?: Padding,
+  ): Promise<Step<OnnxCache>> {
+    const step = await this.session.run(past, ids, side);
     this.caches.push(step.cache);
     await nextTask();
     return step;
   }
 
   /** Feeds one row these chunks in turn. */
-  async read(chunks: number[][]): Promise<Step> {
-    const { takesOneToken } = this.model.signature;
+  async read(chunks: number[][]): Promise<Step<OnnxCache>> {
+    const { takesOneToken } = this.session.signature;
     const [first, ...rest] = takesOneToken ? chunks.flat().map((id) => [id]) : chunks;
     let step = await this.run(undefined, [first]);
     for (const chunk of rest) step = await this.run(step.cache, [chunk]);
@@ -42,7 +48,7 @@ class Trial {
     for (const prompt of prompts) {
       selections.push({ cache: (await this.read([prompt])).cache, rows: [0] });
     }
-    let cache = await this.model.join(selections, side);
+    let cache = await this.session.join(selections, side);
     const steps: TensorRecord[][] = [];
     for (let at = 0; at < STEPS; at++) {
       const repeated = prompts.map((prompt) => [prompt[at]]);
@@ -60,11 +66,10 @@ class Trial {
       found = await attempt();
     } catch (error) {
       // A shortage of our own memory says nothing about the model.
-      const code = error instanceof TensorDictError ? error.code : undefined;
-      if (code === 'OUT_OF_MEMORY' || code === 'BORROWED' || code === 'DISPOSED') throw error;
+      if (isOutOfRoom(error) || this.session.isShutDown) throw error;
       return false;
     }
-    const isHalf = [...this.model.signature.parts, ...found].some((x) => x.dtype === 'float16');
+    const isHalf = [...this.session.signature.parts, ...found].some((x) => x.dtype === 'float16');
     const rounding = isHalf ? ROUNDING.float16 : ROUNDING.float32;
     return expected.every((logits, at) => areClose(logits, found[at], rounding));
   }
@@ -83,8 +88,8 @@ function areClose(expected: TensorRecord, found: TensorRecord, rounding: number)
   });
 }
 
-async function inTrial<T>(model: Model, work: (trial: Trial) => Promise<T>): Promise<T> {
-  const trial = new Trial(model);
+async function inTrial<T>(session: DecoderSession, work: (trial: Trial) => Promise<T>): Promise<T> {
+  const trial = new Trial(session);
   try {
     return await work(trial);
   } finally {
@@ -98,14 +103,14 @@ function madeUpPrompt(length: number, vocabularySize: number): number[] {
   return Array.from({ length }, (_, at) => (length * 131 + at * 373) % range);
 }
 
-export function findVocabularySize(model: Model): Promise<number> {
-  return inTrial(model, async (trial) => (await trial.read([[0]])).logits[0].shape[0]);
+export function findVocabularySize(session: DecoderSession): Promise<number> {
+  return inTrial(session, async (trial) => (await trial.read([[0]])).logits[0].shape[0]);
 }
 
 /** The side on which padding leaves a short and a long row with the logits that each has alone. */
-export function findPadding(model: Model, vocabularySize: number): Promise<Padding> {
+export function findPadding(session: DecoderSession, vocabularySize: number): Promise<Padding> {
   const prompts = [SHORT_PROMPT, LONG_PROMPT].map((length) => madeUpPrompt(length, vocabularySize));
-  return inTrial(model, async (trial) => {
+  return inTrial(session, async (trial) => {
     const alone: TensorRecord[] = [];
     for (const prompt of prompts) alone.push(...(await trial.continueFrom([prompt], 'none'))[0]);
     for (const side of ['left', 'right'] satisfies PaddingSide[]) {
@@ -117,10 +122,13 @@ export function findPadding(model: Model, vocabularySize: number): Promise<Paddi
 }
 
 /** Some exports take only one token after a cache, or let a chunk's tokens see those that follow. */
-export function findWhetherChunksWork(model: Model, vocabularySize: number): Promise<boolean> {
+export function findWhetherChunksWork(
+  session: DecoderSession,
+  vocabularySize: number,
+): Promise<boolean> {
   const prompt = madeUpPrompt(LONG_PROMPT, vocabularySize);
   const chunks = [prompt.slice(0, SHORT_PROMPT), prompt.slice(SHORT_PROMPT)];
-  return inTrial(model, async (trial) => {
+  return inTrial(session, async (trial) => {
     const whole = await trial.read([prompt]);
     return trial.gives(whole.logits, async () => (await trial.read(chunks)).logits);
   });

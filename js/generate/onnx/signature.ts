@@ -1,9 +1,9 @@
 // What a decoder's session takes and gives. One that cannot be fed rightly is refused here, by name.
-import { isFixed, showShape } from '../adapters/onnx-session.js';
-import type { Metadata, OnnxSession } from '../adapters/onnx-types.js';
-import { fail } from '../base/errors.js';
-import type { DType } from '../index.js';
-import type { CacheOptions } from './types.js';
+import { isFixed, showShape } from '../../adapters/onnx-session.js';
+import type { Metadata, OnnxSession } from '../../adapters/onnx-types.js';
+import { fail } from '../../base/errors.js';
+import type { DType } from '../../index.js';
+import type { CacheOptions } from '../types.js';
 
 const op = 'createDecoder';
 
