@@ -1,8 +1,7 @@
 // The one instance of the module, made on first use, and views of its memory that outlast growth.
 import { SLOTS, type Exports } from './generated/abi.js';
 import { watchGrowth } from './growth.js';
-import wasmText from './tensordict.wasm';
-import { decodeBytes } from './wasm-text.js';
+import { BUILD_NAME, moduleBytes } from './tensordict.wasm';
 
 let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
@@ -14,11 +13,16 @@ export function core(): Exports {
 }
 
 function instantiate(): Exports {
-  compiled ??= new WebAssembly.Module(decodeBytes(wasmText()));
+  compiled ??= new WebAssembly.Module(moduleBytes());
   instance = new WebAssembly.Instance(compiled).exports as unknown as Exports;
   instance.start(firstSerial);
   afterGrowth = watchGrowth(instance);
   return instance;
+}
+
+/** Another build's module may have the same exports, and yet other numbers for dtypes or ops. */
+export function isOwnModule(module: WebAssembly.Module): boolean {
+  return WebAssembly.Module.customSections(module, BUILD_NAME).length > 0;
 }
 
 /** Has the next instance made from `module` rather than from the inlined bytes. */

@@ -1,5 +1,6 @@
-// The build inlines an imported .wasm file, spelled as wasm-text.js describes.
+// What the build puts in place of an imported .wasm file: see scripts/lib/inline-wasm.js.
 declare module '*.wasm' {
-  const getText: () => string;
-  export default getText;
+  /** The name of a custom section that only this build's published module has. */
+  export const BUILD_NAME: string;
+  export function moduleBytes(): Uint8Array<ArrayBuffer>;
 }

@@ -4,11 +4,11 @@
 //   x.js       an ES module, which browsers load and bundlers take for `import` and `require` alike
 //   x.cjs      what Node loads for `require`
 //   x.node.js  what Node loads for `import`; it re-exports x.cjs
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { bundle } from './lib/bundle.js';
+import { publishedModule } from './lib/inline-wasm.js';
 import { root, run } from './lib/project.js';
-import { wasmPath } from './lib/stamp.js';
 
 const debug = process.argv.includes('--debug');
 const dist = join(root, 'dist');
@@ -51,5 +51,5 @@ for (const entry of entries) {
   const exported = `export const { ${names.join(', ')} } = ${required};`;
   emit(`${entry}.node.js`, `import { createRequire } from 'node:module';\n${exported}\n`);
 }
-copyFileSync(wasmPath, join(dist, 'tensordict.wasm'));
+writeFileSync(join(dist, 'tensordict.wasm'), publishedModule);
 if (!debug) emitDeclarations();

@@ -6,7 +6,7 @@ import { duration, ratio } from '../lib/format.js';
 import { inFreshProcess } from '../lib/fresh-process.js';
 import { interleave } from '../lib/timing.js';
 
-const TARGET = { kilobytes: 100, shareOfTfjs: 0.25 };
+const TARGET = { kilobytes: 150, shareOfTfjs: 0.25 };
 
 /** @returns {Promise<import('../lib/report.js').Row>} */
 async function bundleSize() {

@@ -249,19 +249,16 @@ export const POINTWISE_OP_NAMES = [
   'logicalNot',
 ] as const;
 
-/** How many functions the module exports. */
-export const CALL_COUNT = 133;
-
 /** The module as it is. The stubs in calls.ts are the way to call it. */
 export interface Exports {
   memory: WebAssembly.Memory;
-  x0(node: NodePtr, dim: number, givesLog: number, mask: NodePtr): NodePtr;
-  x1(node: NodePtr, dim: number): NodePtr;
-  x2(node: NodePtr, dim: number, p: number, eps: number): NodePtr;
-  x3(node: NodePtr): NodePtr;
-  x4(node: NodePtr, dim: number, k: number, descending: number, givesValues: number): number;
-  x5(neverPads: number, padLeft: number, cut: number, keep: number): number;
-  x6(
+  softmax(node: NodePtr, dim: number, givesLog: number, mask: NodePtr): NodePtr;
+  cumsum(node: NodePtr, dim: number): NodePtr;
+  normalize(node: NodePtr, dim: number, p: number, eps: number): NodePtr;
+  flip(node: NodePtr): NodePtr;
+  sort(node: NodePtr, dim: number, k: number, descending: number, givesValues: number): number;
+  collate_measure(neverPads: number, padLeft: number, cut: number, keep: number): number;
+  collate_field(
     table: NodePtr,
     draft: NodePtr,
     key: number,
@@ -277,8 +274,14 @@ export interface Exports {
     cut: number,
     keep: number,
   ): NodePtr;
-  x7(table: NodePtr, neverPads: number, padLeft: number, cut: number, keep: number): number;
-  x8(
+  collate_find_misfit(
+    table: NodePtr,
+    neverPads: number,
+    padLeft: number,
+    cut: number,
+    keep: number,
+  ): number;
+  collate_write(
     table: NodePtr,
     batch: NodePtr,
     sample: number,
@@ -288,9 +291,9 @@ export interface Exports {
     cut: number,
     keep: number,
   ): void;
-  x9(table: NodePtr, batch: NodePtr): void;
-  x10(mask: NodePtr): NodePtr;
-  x11(
+  collate_widen(table: NodePtr, batch: NodePtr): void;
+  mask_windows(mask: NodePtr): NodePtr;
+  plan_batches(
     items: number,
     count: number,
     maxBatchSize: number,
@@ -299,10 +302,10 @@ export interface Exports {
     sizes: number,
     workspace: number,
   ): number;
-  x12(node: NodePtr, rows: NodePtr): number;
-  x13(node: NodePtr): NodePtr;
-  x14(node: NodePtr, filter: number, antialias: number, corners: number): NodePtr;
-  x15(
+  append_rows(node: NodePtr, rows: NodePtr): number;
+  zeros_like(node: NodePtr): NodePtr;
+  interpolate(node: NodePtr, filter: number, antialias: number, corners: number): NodePtr;
+  image_begin(
     height: number,
     width: number,
     byteCount: number,
@@ -317,40 +320,40 @@ export interface Exports {
     channelsLast: number,
     dtype: number,
   ): number;
-  x16(work: NodePtr): void;
-  x17(work: NodePtr, picture: NodePtr): void;
+  image_add_band(work: NodePtr): void;
+  image_add_tensor(work: NodePtr, picture: NodePtr): void;
   start(firstSerial: number): void;
   next_serial(): number;
   slots_address(): number;
   scratch_address(): number;
   last_status(): number;
   last_message(): number;
-  x24(): number;
+  memory_stats(): number;
   node_count(): number;
-  x26(): void;
-  x27(maxBytes: number): number;
-  x28(bytes: number): number;
+  memory_reset_peak(): void;
+  memory_cap(maxBytes: number): number;
+  memory_reserve(bytes: number): number;
   memory_add_page(): number;
   memory_use_long_steps(): void;
-  x31(cursor: number): number;
-  x32(node: NodePtr, reserveBytes: number): NodePtr;
-  x33(loan: NodePtr): number;
+  memory_next_block(cursor: number): number;
+  loan_begin(node: NodePtr, reserveBytes: number): NodePtr;
+  loan_end(loan: NodePtr): number;
   mark_atoms(first: number): number;
-  x35(node: NodePtr): NodePtr;
-  x36(node: NodePtr): NodePtr;
-  x37(node: NodePtr, a: number, b: number): NodePtr;
-  x38(node: NodePtr, dim: number): NodePtr;
-  x39(node: NodePtr, dim: number): NodePtr;
-  x40(node: NodePtr): NodePtr;
-  x41(node: NodePtr, dim: number, start: number, length: number): NodePtr;
-  x42(node: NodePtr): NodePtr;
-  x43(node: NodePtr, keys: NodePtr, excludes: number): NodePtr;
-  x44(node: NodePtr, dim: number): NodePtr;
-  x45(node: NodePtr, sizes: NodePtr, dim: number): NodePtr;
-  x46(node: NodePtr, chunks: number, dim: number): NodePtr;
-  x47(node: NodePtr, start: number, end: number): number;
-  x48(node: NodePtr): NodePtr;
-  x49(
+  view_shape(node: NodePtr): NodePtr;
+  permute(node: NodePtr): NodePtr;
+  transpose(node: NodePtr, a: number, b: number): NodePtr;
+  squeeze(node: NodePtr, dim: number): NodePtr;
+  unsqueeze(node: NodePtr, dim: number): NodePtr;
+  expand(node: NodePtr): NodePtr;
+  narrow(node: NodePtr, dim: number, start: number, length: number): NodePtr;
+  index(node: NodePtr): NodePtr;
+  select_keys(node: NodePtr, keys: NodePtr, excludes: number): NodePtr;
+  unbind(node: NodePtr, dim: number): NodePtr;
+  split(node: NodePtr, sizes: NodePtr, dim: number): NodePtr;
+  chunk(node: NodePtr, chunks: number, dim: number): NodePtr;
+  flatten_unordered(node: NodePtr, start: number, end: number): number;
+  restore(node: NodePtr): NodePtr;
+  pad(
     node: NodePtr,
     fromLast: number,
     mode: number,
@@ -358,23 +361,35 @@ export interface Exports {
     isStrict: number,
     inPlace: number,
   ): NodePtr;
-  x50(node: NodePtr, inPlace: number): NodePtr;
-  x51(node: NodePtr, start: number, end: number, inPlace: number): NodePtr;
-  x52(node: NodePtr, dim: number, inPlace: number): NodePtr;
-  x53(node: NodePtr, inPlace: number): NodePtr;
-  x54(node: NodePtr, inPlace: number): NodePtr;
-  x55(node: NodePtr, repeats: NodePtr, dim: number, outputSize: number, inPlace: number): NodePtr;
-  x56(node: NodePtr, inPlace: number): NodePtr;
-  x57(node: NodePtr, dim: number, picks: NodePtr, inPlace: number): NodePtr;
-  x58(node: NodePtr, dim: number, picks: NodePtr, inPlace: number): NodePtr;
-  x59(node: NodePtr, condition: NodePtr, other: NodePtr, hasPad: number, inPlace: number): NodePtr;
-  x60(node: NodePtr, dtype: number, only: number, inPlace: number): NodePtr;
-  x61(node: NodePtr): NodePtr;
-  x62(node: NodePtr): NodePtr;
-  x63(node: NodePtr): NodePtr;
-  x64(node: NodePtr, dim: number): NodePtr;
-  x65(node: NodePtr, dim: number): NodePtr;
-  x66(
+  reshape(node: NodePtr, inPlace: number): NodePtr;
+  flatten(node: NodePtr, start: number, end: number, inPlace: number): NodePtr;
+  unflatten(node: NodePtr, dim: number, inPlace: number): NodePtr;
+  contiguous(node: NodePtr, inPlace: number): NodePtr;
+  repeat(node: NodePtr, inPlace: number): NodePtr;
+  repeat_interleave(
+    node: NodePtr,
+    repeats: NodePtr,
+    dim: number,
+    outputSize: number,
+    inPlace: number,
+  ): NodePtr;
+  roll(node: NodePtr, inPlace: number): NodePtr;
+  gather(node: NodePtr, dim: number, picks: NodePtr, inPlace: number): NodePtr;
+  index_select(node: NodePtr, dim: number, picks: NodePtr, inPlace: number): NodePtr;
+  where(
+    node: NodePtr,
+    condition: NodePtr,
+    other: NodePtr,
+    hasPad: number,
+    inPlace: number,
+  ): NodePtr;
+  to(node: NodePtr, dtype: number, only: number, inPlace: number): NodePtr;
+  clone(node: NodePtr): NodePtr;
+  to_dense(node: NodePtr): NodePtr;
+  get_stacked(node: NodePtr): NodePtr;
+  stack(node: NodePtr, dim: number): NodePtr;
+  cat(node: NodePtr, dim: number): NodePtr;
+  pad_sequence(
     node: NodePtr,
     padDim: number,
     batchFirst: number,
@@ -382,19 +397,25 @@ export interface Exports {
     byKey: NodePtr,
     maskKey: number,
   ): NodePtr;
-  x67(node: NodePtr, other: NodePtr): number;
-  x68(which: number, node: NodePtr, first: NodePtr, second: NodePtr, inPlace: number): NodePtr;
-  x69(node: NodePtr, value: NodePtr): number;
-  x70(node: NodePtr, mask: NodePtr, value: NodePtr): number;
-  x71(node: NodePtr, value: NodePtr): number;
-  x72(node: NodePtr, value: NodePtr): number;
-  x73(draws: number): void;
-  x74(): number;
-  x75(dtype: number, isNormal: number): NodePtr;
-  x76(dtype: number): NodePtr;
-  x77(count: number, dtype: number): NodePtr;
-  x78(node: NodePtr, count: number, replaces: number): NodePtr;
-  x79(
+  equals(node: NodePtr, other: NodePtr): number;
+  pointwise(
+    which: number,
+    node: NodePtr,
+    first: NodePtr,
+    second: NodePtr,
+    inPlace: number,
+  ): NodePtr;
+  assign(node: NodePtr, value: NodePtr): number;
+  assign_masked(node: NodePtr, mask: NodePtr, value: NodePtr): number;
+  assign_at(node: NodePtr, value: NodePtr): number;
+  assign_out(node: NodePtr, value: NodePtr): number;
+  rng_load(draws: number): void;
+  rng_draws(): number;
+  random_floats(dtype: number, isNormal: number): NodePtr;
+  randint(dtype: number): NodePtr;
+  randperm(count: number, dtype: number): NodePtr;
+  multinomial(node: NodePtr, count: number, replaces: number): NodePtr;
+  reduce(
     which: number,
     node: NodePtr,
     takesFeatures: number,
@@ -402,57 +423,57 @@ export interface Exports {
     mask: NodePtr,
     parameter: number,
   ): NodePtr;
-  x80(node: NodePtr, mask: NodePtr, truth: number): number;
-  x81(node: NodePtr, other: NodePtr): NodePtr;
-  x82(node: NodePtr): NodePtr;
-  x83(node: NodePtr, dim: number, size: number, step: number): NodePtr;
-  x84(node: NodePtr, serial: number): number;
-  x85(node: NodePtr): number;
-  x86(node: NodePtr): number;
-  x87(node: NodePtr): number;
-  x88(node: NodePtr): number;
-  x89(node: NodePtr): NodePtr;
-  x90(node: NodePtr): NodePtr;
-  x91(node: NodePtr): NodePtr;
-  x92(stack: NodePtr, index: number): NodePtr;
-  x93(stack: NodePtr): number;
-  x94(node: NodePtr): number;
-  x95(node: NodePtr): void;
-  x96(node: NodePtr): void;
-  x97(node: NodePtr): NodePtr;
-  x98(node: NodePtr): number;
-  x99(node: NodePtr): number;
-  x100(a: NodePtr, b: NodePtr): number;
-  x101(dtype: number): NodePtr;
-  x102(dtype: number): NodePtr;
-  x103(dtype: number): NodePtr;
-  x104(to: number, toDtype: number, from: number, fromDtype: number, count: number): number;
-  x105(): NodePtr;
-  x106(value: number): NodePtr;
-  x107(tag: number): NodePtr;
-  x108(): NodePtr;
-  x109(draft: NodePtr, node: NodePtr): void;
-  x110(operand: NodePtr, hasNoDtype: number): void;
-  x111(list: NodePtr, stack: NodePtr): void;
-  x112(draft: NodePtr): void;
-  x113(draft: NodePtr, key: number, child: NodePtr): void;
-  x114(draft: NodePtr): number;
-  x115(draft: NodePtr, dim: number): number;
-  x116(stack: NodePtr, dict: NodePtr): number;
-  x117(draft: NodePtr): void;
-  x118(container: NodePtr): NodePtr;
-  x119(node: NodePtr): number;
-  x120(node: NodePtr, uniform: number): number;
-  x121(node: NodePtr, start: number, count: number, to: number): void;
-  x122(container: NodePtr, draft: NodePtr): number;
-  x123(container: NodePtr, draft: NodePtr): number;
-  x124(container: NodePtr): number;
-  x125(container: NodePtr): number;
-  x126(): number;
-  x127(container: NodePtr, draft: NodePtr): number;
-  x128(container: NodePtr): number;
-  x129(container: NodePtr): number;
-  x130(container: NodePtr, isLocked: number): number;
-  x131(node: NodePtr, isReadOnly: number): void;
-  x132(node: NodePtr): number;
+  find_truth(node: NodePtr, mask: NodePtr, truth: number): number;
+  matmul(node: NodePtr, other: NodePtr): NodePtr;
+  nonzero(node: NodePtr): NodePtr;
+  unfold(node: NodePtr, dim: number, size: number, step: number): NodePtr;
+  node_is_live(node: NodePtr, serial: number): number;
+  node_serial(node: NodePtr): number;
+  node_family(node: NodePtr): number;
+  node_tag(node: NodePtr): number;
+  node_key(node: NodePtr): number;
+  node_parent(node: NodePtr): NodePtr;
+  node_first(node: NodePtr): NodePtr;
+  node_next(node: NodePtr): NodePtr;
+  node_member(stack: NodePtr, index: number): NodePtr;
+  members_unchanged(stack: NodePtr): number;
+  node_data(node: NodePtr): number;
+  node_free(node: NodePtr): void;
+  node_detach(node: NodePtr): void;
+  node_alias(node: NodePtr): NodePtr;
+  byte_length(node: NodePtr): number;
+  storage_version(node: NodePtr): number;
+  shares_storage(a: NodePtr, b: NodePtr): number;
+  tensor_new(dtype: number): NodePtr;
+  tensor_full(dtype: number): NodePtr;
+  tensor_arange(dtype: number): NodePtr;
+  convert(to: number, toDtype: number, from: number, fromDtype: number, count: number): number;
+  constant_new(): NodePtr;
+  non_tensor_new(value: number): NodePtr;
+  draft_dict(tag: number): NodePtr;
+  draft_list(): NodePtr;
+  draft_adopt(draft: NodePtr, node: NodePtr): void;
+  draft_literal(operand: NodePtr, hasNoDtype: number): void;
+  draft_views_of(list: NodePtr, stack: NodePtr): void;
+  unshare_draft(draft: NodePtr): void;
+  draft_add(draft: NodePtr, key: number, child: NodePtr): void;
+  draft_set_batch(draft: NodePtr): number;
+  draft_stack(draft: NodePtr, dim: number): number;
+  draft_stand_in(stack: NodePtr, dict: NodePtr): number;
+  draft_finish(draft: NodePtr): void;
+  find(container: NodePtr): NodePtr;
+  has(node: NodePtr): number;
+  describe(node: NodePtr, uniform: number): number;
+  read(node: NodePtr, start: number, count: number, to: number): void;
+  set(container: NodePtr, draft: NodePtr): number;
+  update(container: NodePtr, draft: NodePtr): number;
+  remove_key(container: NodePtr): number;
+  rename_key(container: NodePtr): number;
+  take_evicted(): number;
+  replace(container: NodePtr, draft: NodePtr): number;
+  set_batch_size(container: NodePtr): number;
+  set_names(container: NodePtr): number;
+  set_locked(container: NodePtr, isLocked: number): number;
+  set_read_only(node: NodePtr, isReadOnly: number): void;
+  check_unlocked(node: NodePtr): number;
 }

@@ -12,21 +12,21 @@ export function softmax(
   givesLog: boolean,
   mask: NodePtr,
 ): NodePtr | undefined {
-  return core().x0(node, dim, Number(givesLog), mask) || undefined;
+  return core().softmax(node, dim, Number(givesLog), mask) || undefined;
 }
 
 export function cumsum(node: NodePtr, dim: number): NodePtr | undefined {
-  return core().x1(node, dim) || undefined;
+  return core().cumsum(node, dim) || undefined;
 }
 
 export function normalize(node: NodePtr, dim: number, p: number, eps: number): NodePtr | undefined {
-  return core().x2(node, dim, p, eps) || undefined;
+  return core().normalize(node, dim, p, eps) || undefined;
 }
 
 export function flip(node: NodePtr, dims: readonly number[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(dims);
-  return wasm.x3(node) || undefined;
+  return wasm.flip(node) || undefined;
 }
 
 export function sort(
@@ -36,7 +36,7 @@ export function sort(
   descending: boolean,
   givesValues: boolean,
 ): { values: NodePtr; indices: NodePtr } | undefined {
-  if (core().x4(node, dim, k ?? NaN, Number(descending), Number(givesValues)) === 0)
+  if (core().sort(node, dim, k ?? NaN, Number(descending), Number(givesValues)) === 0)
     return undefined;
   wire.beginResults();
   return {
@@ -62,7 +62,7 @@ export function collateMeasure(
   wire.putNumbers(multiple);
   wire.putNumbers(length);
   wire.putNumbers(maxLength);
-  if (wasm.x5(Number(neverPads), Number(padLeft), cut, keep) === 0) return undefined;
+  if (wasm.collate_measure(Number(neverPads), Number(padLeft), cut, keep) === 0) return undefined;
   wire.beginResults();
   return { dims: wire.takeList(), sizes: wire.takeList(), paddedSizes: wire.takeList() };
 }
@@ -95,7 +95,7 @@ export function collateField(
   wire.putNumbers(length);
   wire.putNumbers(maxLength);
   return (
-    wasm.x6(
+    wasm.collate_field(
       table,
       draft,
       atomOf(key),
@@ -130,7 +130,7 @@ export function collateFindMisfit(
   wire.putNumbers(multiple);
   wire.putNumbers(length);
   wire.putNumbers(maxLength);
-  return wasm.x7(table, Number(neverPads), Number(padLeft), cut, keep) >>> 0;
+  return wasm.collate_find_misfit(table, Number(neverPads), Number(padLeft), cut, keep) >>> 0;
 }
 
 export function collateWrite(
@@ -154,15 +154,15 @@ export function collateWrite(
   wire.putNumbers(multiple);
   wire.putNumbers(length);
   wire.putNumbers(maxLength);
-  wasm.x8(table, batch, sample, elements, Number(neverPads), Number(padLeft), cut, keep);
+  wasm.collate_write(table, batch, sample, elements, Number(neverPads), Number(padLeft), cut, keep);
 }
 
 export function collateWiden(table: NodePtr, batch: NodePtr): void {
-  core().x9(table, batch);
+  core().collate_widen(table, batch);
 }
 
 export function maskWindows(mask: NodePtr): NodePtr | undefined {
-  return core().x10(mask) || undefined;
+  return core().mask_windows(mask) || undefined;
 }
 
 export function planBatches(
@@ -174,17 +174,19 @@ export function planBatches(
   sizes: number,
   workspace: number,
 ): number {
-  return core().x11(items, count, maxBatchSize, maxTokens, callCost, sizes, workspace) >>> 0;
+  return (
+    core().plan_batches(items, count, maxBatchSize, maxTokens, callCost, sizes, workspace) >>> 0
+  );
 }
 
 export function appendRows(node: NodePtr, rows: NodePtr): boolean {
-  return core().x12(node, rows) !== 0;
+  return core().append_rows(node, rows) !== 0;
 }
 
 export function zerosLike(node: NodePtr, batchSize: readonly number[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(batchSize);
-  return wasm.x13(node) || undefined;
+  return wasm.zeros_like(node) || undefined;
 }
 
 export function interpolate(
@@ -196,7 +198,7 @@ export function interpolate(
 ): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(size);
-  return wasm.x14(node, filter, Number(antialias), Number(corners)) || undefined;
+  return wasm.interpolate(node, filter, Number(antialias), Number(corners)) || undefined;
 }
 
 export function imageBegin(
@@ -224,7 +226,7 @@ export function imageBegin(
   wire.putNumbers(mean);
   wire.putNumbers(std);
   if (
-    wasm.x15(
+    wasm.image_begin(
       height,
       width,
       byteCount,
@@ -251,11 +253,11 @@ export function imageBegin(
 }
 
 export function imageAddBand(work: NodePtr): void {
-  core().x16(work);
+  core().image_add_band(work);
 }
 
 export function imageAddTensor(work: NodePtr, picture: NodePtr): void {
-  core().x17(work, picture);
+  core().image_add_tensor(work, picture);
 }
 
 export function start(firstSerial: number): void {
@@ -288,7 +290,7 @@ export function memoryStats(): {
   linearBytes: number;
   liveNodes: number;
 } {
-  core().x24();
+  core().memory_stats();
   wire.beginResults();
   return {
     liveBytes: wire.takeNumber() >>> 0,
@@ -303,15 +305,15 @@ export function nodeCount(): number {
 }
 
 export function memoryResetPeak(): void {
-  core().x26();
+  core().memory_reset_peak();
 }
 
 export function memoryCap(maxBytes: number): boolean {
-  return core().x27(maxBytes) !== 0;
+  return core().memory_cap(maxBytes) !== 0;
 }
 
 export function memoryReserve(bytes: number): boolean {
-  return core().x28(bytes) !== 0;
+  return core().memory_reserve(bytes) !== 0;
 }
 
 export function memoryAddPage(): boolean {
@@ -331,7 +333,7 @@ export function memoryNextBlock(cursor: number): {
   isMetadata: boolean;
   isLent: boolean;
 } {
-  core().x31(cursor);
+  core().memory_next_block(cursor);
   wire.beginResults();
   return {
     cursor: wire.takeNumber() >>> 0,
@@ -344,12 +346,12 @@ export function memoryNextBlock(cursor: number): {
 }
 
 export function loanBegin(node: NodePtr, reserveBytes: number): NodePtr | undefined {
-  return core().x32(node, reserveBytes) || undefined;
+  return core().loan_begin(node, reserveBytes) || undefined;
 }
 
 /** Says whether that was the last loan. */
 export function loanEnd(loan: NodePtr): boolean {
-  return core().x33(loan) !== 0;
+  return core().loan_end(loan) !== 0;
 }
 
 /** Sets a bit in the scratch block for each atom in use, from `first` on, and counts the uses. */
@@ -360,31 +362,31 @@ export function markAtoms(first: number): number {
 export function viewShape(node: NodePtr, shape: readonly number[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(shape);
-  return wasm.x35(node) || undefined;
+  return wasm.view_shape(node) || undefined;
 }
 
 export function permute(node: NodePtr, dims: readonly number[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(dims);
-  return wasm.x36(node) || undefined;
+  return wasm.permute(node) || undefined;
 }
 
 export function transpose(node: NodePtr, a: number, b: number): NodePtr | undefined {
-  return core().x37(node, a, b) || undefined;
+  return core().transpose(node, a, b) || undefined;
 }
 
 export function squeeze(node: NodePtr, dim: number | undefined): NodePtr | undefined {
-  return core().x38(node, dim ?? NaN) || undefined;
+  return core().squeeze(node, dim ?? NaN) || undefined;
 }
 
 export function unsqueeze(node: NodePtr, dim: number): NodePtr | undefined {
-  return core().x39(node, dim) || undefined;
+  return core().unsqueeze(node, dim) || undefined;
 }
 
 export function expand(node: NodePtr, shape: readonly number[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(shape);
-  return wasm.x40(node) || undefined;
+  return wasm.expand(node) || undefined;
 }
 
 export function narrow(
@@ -393,29 +395,29 @@ export function narrow(
   start: number,
   length: number,
 ): NodePtr | undefined {
-  return core().x41(node, dim, start, length) || undefined;
+  return core().narrow(node, dim, start, length) || undefined;
 }
 
 export function index(node: NodePtr, items: readonly wire.IndexItem[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putIndexItems(items);
-  return wasm.x42(node) || undefined;
+  return wasm.index(node) || undefined;
 }
 
 export function selectKeys(node: NodePtr, keys: NodePtr, excludes: boolean): NodePtr | undefined {
-  return core().x43(node, keys, Number(excludes)) || undefined;
+  return core().select_keys(node, keys, Number(excludes)) || undefined;
 }
 
 export function unbind(node: NodePtr, dim: number): NodePtr | undefined {
-  return core().x44(node, dim) || undefined;
+  return core().unbind(node, dim) || undefined;
 }
 
 export function split(node: NodePtr, sizes: NodePtr, dim: number): NodePtr | undefined {
-  return core().x45(node, sizes, dim) || undefined;
+  return core().split(node, sizes, dim) || undefined;
 }
 
 export function chunk(node: NodePtr, chunks: number, dim: number): NodePtr | undefined {
-  return core().x46(node, chunks, dim) || undefined;
+  return core().chunk(node, chunks, dim) || undefined;
 }
 
 export function flattenUnordered(
@@ -423,7 +425,7 @@ export function flattenUnordered(
   start: number,
   end: number,
 ): { flat: NodePtr; permuted: number[]; inverse: number[] } | undefined {
-  if (core().x47(node, start, end) === 0) return undefined;
+  if (core().flatten_unordered(node, start, end) === 0) return undefined;
   wire.beginResults();
   return {
     flat: (wire.takeNumber() | 0) as NodePtr,
@@ -442,7 +444,7 @@ export function restore(
   wire.putNumbers(flatShape);
   wire.putNumbers(permuted);
   wire.putNumbers(inverse);
-  return wasm.x48(node) || undefined;
+  return wasm.restore(node) || undefined;
 }
 
 export function pad(
@@ -459,7 +461,7 @@ export function pad(
   wire.putNumbers(widths);
   wire.putScalar(value);
   return (
-    wasm.x49(node, Number(fromLast), mode, byKey, Number(isStrict), Number(inPlace)) || undefined
+    wasm.pad(node, Number(fromLast), mode, byKey, Number(isStrict), Number(inPlace)) || undefined
   );
 }
 
@@ -470,7 +472,7 @@ export function reshape(
 ): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(shape);
-  return wasm.x50(node, Number(inPlace)) || undefined;
+  return wasm.reshape(node, Number(inPlace)) || undefined;
 }
 
 export function flatten(
@@ -479,7 +481,7 @@ export function flatten(
   end: number,
   inPlace: boolean,
 ): NodePtr | undefined {
-  return core().x51(node, start, end, Number(inPlace)) || undefined;
+  return core().flatten(node, start, end, Number(inPlace)) || undefined;
 }
 
 export function unflatten(
@@ -490,11 +492,11 @@ export function unflatten(
 ): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(sizes);
-  return wasm.x52(node, dim, Number(inPlace)) || undefined;
+  return wasm.unflatten(node, dim, Number(inPlace)) || undefined;
 }
 
 export function contiguous(node: NodePtr, inPlace: boolean): NodePtr | undefined {
-  return core().x53(node, Number(inPlace)) || undefined;
+  return core().contiguous(node, Number(inPlace)) || undefined;
 }
 
 export function repeat(
@@ -504,7 +506,7 @@ export function repeat(
 ): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(counts);
-  return wasm.x54(node, Number(inPlace)) || undefined;
+  return wasm.repeat(node, Number(inPlace)) || undefined;
 }
 
 export function repeatInterleave(
@@ -514,7 +516,10 @@ export function repeatInterleave(
   outputSize: number | undefined,
   inPlace: boolean,
 ): NodePtr | undefined {
-  return core().x55(node, repeats, dim ?? NaN, outputSize ?? NaN, Number(inPlace)) || undefined;
+  return (
+    core().repeat_interleave(node, repeats, dim ?? NaN, outputSize ?? NaN, Number(inPlace)) ||
+    undefined
+  );
 }
 
 export function roll(
@@ -526,7 +531,7 @@ export function roll(
   const wasm = wire.begin();
   wire.putNumbers(shifts);
   wire.putNumbers(dims);
-  return wasm.x56(node, Number(inPlace)) || undefined;
+  return wasm.roll(node, Number(inPlace)) || undefined;
 }
 
 export function gather(
@@ -535,7 +540,7 @@ export function gather(
   picks: NodePtr,
   inPlace: boolean,
 ): NodePtr | undefined {
-  return core().x57(node, dim, picks, Number(inPlace)) || undefined;
+  return core().gather(node, dim, picks, Number(inPlace)) || undefined;
 }
 
 export function indexSelect(
@@ -544,7 +549,7 @@ export function indexSelect(
   picks: NodePtr,
   inPlace: boolean,
 ): NodePtr | undefined {
-  return core().x58(node, dim, picks, Number(inPlace)) || undefined;
+  return core().index_select(node, dim, picks, Number(inPlace)) || undefined;
 }
 
 export function where(
@@ -557,7 +562,7 @@ export function where(
 ): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putScalar(fill);
-  return wasm.x59(node, condition, other, Number(hasPad), Number(inPlace)) || undefined;
+  return wasm.where(node, condition, other, Number(hasPad), Number(inPlace)) || undefined;
 }
 
 export function to(
@@ -566,29 +571,29 @@ export function to(
   only: abi.CastFilter,
   inPlace: boolean,
 ): NodePtr | undefined {
-  return core().x60(node, dtype, only, Number(inPlace)) || undefined;
+  return core().to(node, dtype, only, Number(inPlace)) || undefined;
 }
 
 export function clone(node: NodePtr): NodePtr | undefined {
-  return core().x61(node) || undefined;
+  return core().clone(node) || undefined;
 }
 
 export function toDense(node: NodePtr): NodePtr | undefined {
-  return core().x62(node) || undefined;
+  return core().to_dense(node) || undefined;
 }
 
 export function getStacked(node: NodePtr, path: readonly unknown[]): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  return wasm.x63(node) || undefined;
+  return wasm.get_stacked(node) || undefined;
 }
 
 export function stack(node: NodePtr, dim: number): NodePtr | undefined {
-  return core().x64(node, dim) || undefined;
+  return core().stack(node, dim) || undefined;
 }
 
 export function cat(node: NodePtr, dim: number): NodePtr | undefined {
-  return core().x65(node, dim) || undefined;
+  return core().cat(node, dim) || undefined;
 }
 
 export function padSequence(
@@ -603,13 +608,13 @@ export function padSequence(
   const wasm = wire.begin();
   wire.putScalar(value);
   return (
-    wasm.x66(node, padDim, Number(batchFirst), Number(padsLeft), byKey, atomOf(maskKey)) ||
+    wasm.pad_sequence(node, padDim, Number(batchFirst), Number(padsLeft), byKey, atomOf(maskKey)) ||
     undefined
   );
 }
 
 export function equals(node: NodePtr, other: NodePtr): { areEqual: boolean } | undefined {
-  if (core().x67(node, other) === 0) return undefined;
+  if (core().equals(node, other) === 0) return undefined;
   wire.beginResults();
   return { areEqual: wire.takeNumber() !== 0 };
 }
@@ -621,36 +626,36 @@ export function pointwise(
   second: NodePtr,
   inPlace: boolean,
 ): NodePtr | undefined {
-  return core().x68(which, node, first, second, Number(inPlace)) || undefined;
+  return core().pointwise(which, node, first, second, Number(inPlace)) || undefined;
 }
 
 export function assign(node: NodePtr, value: NodePtr): boolean {
-  return core().x69(node, value) !== 0;
+  return core().assign(node, value) !== 0;
 }
 
 export function assignMasked(node: NodePtr, mask: NodePtr, value: NodePtr): boolean {
-  return core().x70(node, mask, value) !== 0;
+  return core().assign_masked(node, mask, value) !== 0;
 }
 
 export function assignAt(node: NodePtr, items: readonly wire.IndexItem[], value: NodePtr): boolean {
   const wasm = wire.begin();
   wire.putIndexItems(items);
-  return wasm.x71(node, value) !== 0;
+  return wasm.assign_at(node, value) !== 0;
 }
 
 export function assignOut(node: NodePtr, value: NodePtr): boolean {
-  return core().x72(node, value) !== 0;
+  return core().assign_out(node, value) !== 0;
 }
 
 /** The seed must be a bigint of 64 bits. */
 export function rngLoad(seed: number | bigint | boolean, draws: number): void {
   const wasm = wire.begin();
   wire.putScalar(seed);
-  wasm.x73(draws);
+  wasm.rng_load(draws);
 }
 
 export function rngDraws(): number {
-  return core().x74();
+  return core().rng_draws();
 }
 
 export function randomFloats(
@@ -660,7 +665,7 @@ export function randomFloats(
 ): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(shape);
-  return wasm.x75(dtype, Number(isNormal)) || undefined;
+  return wasm.random_floats(dtype, Number(isNormal)) || undefined;
 }
 
 export function randint(
@@ -673,15 +678,15 @@ export function randint(
   wire.putNumbers(shape);
   wire.putScalar(lowest);
   wire.putScalar(highest);
-  return wasm.x76(dtype) || undefined;
+  return wasm.randint(dtype) || undefined;
 }
 
 export function randperm(count: number, dtype: abi.Dtype): NodePtr | undefined {
-  return core().x77(count, dtype) || undefined;
+  return core().randperm(count, dtype) || undefined;
 }
 
 export function multinomial(node: NodePtr, count: number, replaces: boolean): NodePtr | undefined {
-  return core().x78(node, count, Number(replaces)) || undefined;
+  return core().multinomial(node, count, Number(replaces)) || undefined;
 }
 
 export function reduce(
@@ -696,7 +701,7 @@ export function reduce(
   const wasm = wire.begin();
   wire.putNumbers(dims);
   return (
-    wasm.x79(which, node, Number(takesFeatures), Number(keepsDims), mask, parameter) || undefined
+    wasm.reduce(which, node, Number(takesFeatures), Number(keepsDims), mask, parameter) || undefined
   );
 }
 
@@ -705,17 +710,17 @@ export function findTruth(
   mask: NodePtr,
   truth: boolean,
 ): { isFound: boolean } | undefined {
-  if (core().x80(node, mask, Number(truth)) === 0) return undefined;
+  if (core().find_truth(node, mask, Number(truth)) === 0) return undefined;
   wire.beginResults();
   return { isFound: wire.takeNumber() !== 0 };
 }
 
 export function matmul(node: NodePtr, other: NodePtr): NodePtr | undefined {
-  return core().x81(node, other) || undefined;
+  return core().matmul(node, other) || undefined;
 }
 
 export function nonzero(node: NodePtr): NodePtr | undefined {
-  return core().x82(node) || undefined;
+  return core().nonzero(node) || undefined;
 }
 
 export function unfold(
@@ -724,82 +729,82 @@ export function unfold(
   size: number,
   step: number,
 ): NodePtr | undefined {
-  return core().x83(node, dim, size, step) || undefined;
+  return core().unfold(node, dim, size, step) || undefined;
 }
 
 export function nodeIsLive(node: NodePtr, serial: number): boolean {
-  return core().x84(node, serial) !== 0;
+  return core().node_is_live(node, serial) !== 0;
 }
 
 export function nodeSerial(node: NodePtr): number {
-  return core().x85(node) >>> 0;
+  return core().node_serial(node) >>> 0;
 }
 
 /** As its kind, except that every non-tensor counts as a constant. */
 export function nodeFamily(node: NodePtr): abi.Kind {
-  return core().x86(node) as abi.Kind;
+  return core().node_family(node) as abi.Kind;
 }
 
 export function nodeTag(node: NodePtr): unknown {
-  return valueOf(core().x87(node));
+  return valueOf(core().node_tag(node));
 }
 
 export function nodeKey(node: NodePtr): unknown {
-  return valueOf(core().x88(node));
+  return valueOf(core().node_key(node));
 }
 
 export function nodeParent(node: NodePtr): NodePtr {
-  return core().x89(node);
+  return core().node_parent(node);
 }
 
 export function nodeFirst(node: NodePtr): NodePtr {
-  return core().x90(node);
+  return core().node_first(node);
 }
 
 export function nodeNext(node: NodePtr): NodePtr {
-  return core().x91(node);
+  return core().node_next(node);
 }
 
 export function nodeMember(stack: NodePtr, index: number): NodePtr {
-  return core().x92(stack, index);
+  return core().node_member(stack, index);
 }
 
 export function membersUnchanged(stack: NodePtr): number {
-  return core().x93(stack) >>> 0;
+  return core().members_unchanged(stack) >>> 0;
 }
 
 export function nodeData(node: NodePtr): number {
-  return core().x94(node) >>> 0;
+  return core().node_data(node) >>> 0;
 }
 
 export function nodeFree(node: NodePtr): void {
-  core().x95(node);
+  core().node_free(node);
 }
 
 export function nodeDetach(node: NodePtr): void {
-  core().x96(node);
+  core().node_detach(node);
 }
 
 export function nodeAlias(node: NodePtr): NodePtr | undefined {
-  return core().x97(node) || undefined;
+  return core().node_alias(node) || undefined;
 }
 
 export function byteLength(node: NodePtr): number {
-  return core().x98(node);
+  return core().byte_length(node);
 }
 
 export function storageVersion(node: NodePtr): number {
-  return core().x99(node) >>> 0;
+  return core().storage_version(node) >>> 0;
 }
 
 export function sharesStorage(a: NodePtr, b: NodePtr): boolean {
-  return core().x100(a, b) !== 0;
+  return core().shares_storage(a, b) !== 0;
 }
 
 export function tensorNew(shape: readonly number[], dtype: abi.Dtype): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putNumbers(shape);
-  return wasm.x101(dtype) || undefined;
+  return wasm.tensor_new(dtype) || undefined;
 }
 
 export function tensorFull(
@@ -810,7 +815,7 @@ export function tensorFull(
   const wasm = wire.begin();
   wire.putNumbers(shape);
   wire.putScalar(value);
-  return wasm.x102(dtype) || undefined;
+  return wasm.tensor_full(dtype) || undefined;
 }
 
 export function tensorArange(
@@ -823,7 +828,7 @@ export function tensorArange(
   wire.putScalar(start);
   wire.putScalar(end);
   wire.putScalar(step);
-  return wasm.x103(dtype) || undefined;
+  return wasm.tensor_arange(dtype) || undefined;
 }
 
 export function convert(
@@ -833,80 +838,80 @@ export function convert(
   fromDtype: abi.Dtype,
   count: number,
 ): boolean {
-  return core().x104(to, toDtype, from, fromDtype, count) !== 0;
+  return core().convert(to, toDtype, from, fromDtype, count) !== 0;
 }
 
 export function constantNew(value: number | bigint | boolean): NodePtr | undefined {
   const wasm = wire.begin();
   wire.putScalar(value);
-  return wasm.x105() || undefined;
+  return wasm.constant_new() || undefined;
 }
 
 export function nonTensorNew(value: unknown): NodePtr | undefined {
   const wasm = wire.begin();
-  return wasm.x106(atomOf(value)) || undefined;
+  return wasm.non_tensor_new(atomOf(value)) || undefined;
 }
 
 export function draftDict(tag: unknown): NodePtr | undefined {
   const wasm = wire.begin();
-  return wasm.x107(atomOf(tag)) || undefined;
+  return wasm.draft_dict(atomOf(tag)) || undefined;
 }
 
 export function draftList(): NodePtr | undefined {
-  return core().x108() || undefined;
+  return core().draft_list() || undefined;
 }
 
 export function draftAdopt(draft: NodePtr, node: NodePtr): void {
-  core().x109(draft, node);
+  core().draft_adopt(draft, node);
 }
 
 export function draftLiteral(operand: NodePtr, hasNoDtype: boolean): void {
-  core().x110(operand, Number(hasNoDtype));
+  core().draft_literal(operand, Number(hasNoDtype));
 }
 
 export function draftViewsOf(list: NodePtr, stack: NodePtr): void {
-  core().x111(list, stack);
+  core().draft_views_of(list, stack);
 }
 
 export function unshareDraft(draft: NodePtr): void {
-  core().x112(draft);
+  core().unshare_draft(draft);
 }
 
 export function draftAdd(draft: NodePtr, key: unknown, child: NodePtr): void {
   const wasm = wire.begin();
-  wasm.x113(draft, atomOf(key), child);
+  wasm.draft_add(draft, atomOf(key), child);
 }
 
 export function draftSetBatch(draft: NodePtr, batchSize: readonly number[]): boolean {
   const wasm = wire.begin();
   wire.putNumbers(batchSize);
-  return wasm.x114(draft) !== 0;
+  return wasm.draft_set_batch(draft) !== 0;
 }
 
 export function draftStack(draft: NodePtr, dim: number, memberShape: readonly number[]): boolean {
   const wasm = wire.begin();
   wire.putNumbers(memberShape);
-  return wasm.x115(draft, dim) !== 0;
+  return wasm.draft_stack(draft, dim) !== 0;
 }
 
 export function draftStandIn(stack: NodePtr, dict: NodePtr): boolean {
-  return core().x116(stack, dict) !== 0;
+  return core().draft_stand_in(stack, dict) !== 0;
 }
 
 export function draftFinish(draft: NodePtr): void {
-  core().x117(draft);
+  core().draft_finish(draft);
 }
 
 export function find(container: NodePtr, path: readonly unknown[]): NodePtr {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  return wasm.x118(container);
+  return wasm.find(container);
 }
 
 export function has(node: NodePtr, path: readonly unknown[]): boolean {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  return wasm.x119(node) !== 0;
+  return wasm.has(node) !== 0;
 }
 
 export function describe(
@@ -929,7 +934,7 @@ export function describe(
   | undefined {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  if (wasm.x120(node, Number(uniform)) === 0) return undefined;
+  if (wasm.describe(node, Number(uniform)) === 0) return undefined;
   wire.beginResults();
   return {
     kind: wire.takeNumber() as abi.Kind,
@@ -954,23 +959,23 @@ export function read(
 ): void {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  wasm.x121(node, start, count, to);
+  wasm.read(node, start, count, to);
 }
 
 export function set(container: NodePtr, path: readonly unknown[], draft: NodePtr): boolean {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  return wasm.x122(container, draft) !== 0;
+  return wasm.set(container, draft) !== 0;
 }
 
 export function update(container: NodePtr, draft: NodePtr): boolean {
-  return core().x123(container, draft) !== 0;
+  return core().update(container, draft) !== 0;
 }
 
 export function removeKey(container: NodePtr, path: readonly unknown[]): boolean {
   const wasm = wire.begin();
   wire.putAtoms(path);
-  return wasm.x124(container) !== 0;
+  return wasm.remove_key(container) !== 0;
 }
 
 export function renameKey(
@@ -981,11 +986,11 @@ export function renameKey(
   const wasm = wire.begin();
   wire.putAtoms(from);
   wire.putAtoms(to);
-  return wasm.x125(container) !== 0;
+  return wasm.rename_key(container) !== 0;
 }
 
 export function takeEvicted(): { entry: NodePtr; formerParent: NodePtr } {
-  core().x126();
+  core().take_evicted();
   wire.beginResults();
   return {
     entry: (wire.takeNumber() | 0) as NodePtr,
@@ -994,29 +999,29 @@ export function takeEvicted(): { entry: NodePtr; formerParent: NodePtr } {
 }
 
 export function replace(container: NodePtr, draft: NodePtr): boolean {
-  return core().x127(container, draft) !== 0;
+  return core().replace(container, draft) !== 0;
 }
 
 export function setBatchSize(container: NodePtr, batchSize: readonly number[]): boolean {
   const wasm = wire.begin();
   wire.putNumbers(batchSize);
-  return wasm.x128(container) !== 0;
+  return wasm.set_batch_size(container) !== 0;
 }
 
 export function setNames(container: NodePtr, names: readonly unknown[]): boolean {
   const wasm = wire.begin();
   wire.putAtoms(names);
-  return wasm.x129(container) !== 0;
+  return wasm.set_names(container) !== 0;
 }
 
 export function setLocked(container: NodePtr, isLocked: boolean): boolean {
-  return core().x130(container, Number(isLocked)) !== 0;
+  return core().set_locked(container, Number(isLocked)) !== 0;
 }
 
 export function setReadOnly(node: NodePtr, isReadOnly: boolean): void {
-  core().x131(node, Number(isReadOnly));
+  core().set_read_only(node, Number(isReadOnly));
 }
 
 export function checkUnlocked(node: NodePtr): boolean {
-  return core().x132(node) !== 0;
+  return core().check_unlocked(node) !== 0;
 }

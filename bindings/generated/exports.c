@@ -9,28 +9,28 @@
 #include "batch/rows.h"
 #include "batch/samples.h"
 
-TD_EXPORT(x0)
+TD_EXPORT(softmax)
 td_node *export_softmax(td_node *node, double given_dim, bool gives_log, td_node *mask) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_softmax(node, dim, gives_log, mask, result)) ? out : NULL;
 }
 
-TD_EXPORT(x1)
+TD_EXPORT(cumsum)
 td_node *export_cumsum(td_node *node, double given_dim) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_cumsum(node, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x2)
+TD_EXPORT(normalize)
 td_node *export_normalize(td_node *node, double given_dim, double p, double eps) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_normalize(node, dim, p, eps, result)) ? out : NULL;
 }
 
-TD_EXPORT(x3)
+TD_EXPORT(flip)
 td_node *export_flip(td_node *node) {
   wire_begin();
   td_ints dims = wire_ints();
@@ -38,7 +38,7 @@ td_node *export_flip(td_node *node) {
   return wire_ok(td_flip(node, dims, result)) ? out : NULL;
 }
 
-TD_EXPORT(x4)
+TD_EXPORT(sort)
 bool export_sort(td_node *node, double given_dim, double given_k, bool descending, bool gives_values) {
   int64_t dim = (int64_t)given_dim;
   int64_t k = wire_optional_int(given_k);
@@ -50,7 +50,7 @@ bool export_sort(td_node *node, double given_dim, double given_k, bool descendin
   return true;
 }
 
-TD_EXPORT(x5)
+TD_EXPORT(collate_measure)
 bool export_collate_measure(bool never_pads, bool pad_left, td_cut cut, uint32_t keep) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -67,7 +67,7 @@ bool export_collate_measure(bool never_pads, bool pad_left, td_cut cut, uint32_t
   return true;
 }
 
-TD_EXPORT(x6)
+TD_EXPORT(collate_field)
 td_node *export_collate_field(td_node *table, td_node *draft, td_atom key, td_dtype dtype, td_atom mask_key, td_dtype mask_dtype, td_atom lengths_key, td_dtype lengths_dtype, td_atom positions_key, td_dtype positions_dtype, bool never_pads, bool pad_left, td_cut cut, uint32_t keep) {
   wire_begin();
   td_scalar fill = wire_scalar();
@@ -82,7 +82,7 @@ td_node *export_collate_field(td_node *table, td_node *draft, td_atom key, td_dt
     table, draft, result)) ? out : NULL;
 }
 
-TD_EXPORT(x7)
+TD_EXPORT(collate_find_misfit)
 uint32_t export_collate_find_misfit(td_node *table, bool never_pads, bool pad_left, td_cut cut, uint32_t keep) {
   wire_begin();
   td_ints dims = wire_ints();
@@ -92,7 +92,7 @@ uint32_t export_collate_find_misfit(td_node *table, bool never_pads, bool pad_le
   return (uint32_t)(td_collate_find_misfit(&(td_collate_options){dims, multiple, length, max_length, never_pads, pad_left, cut, keep}, table));
 }
 
-TD_EXPORT(x8)
+TD_EXPORT(collate_write)
 void export_collate_write(td_node *table, td_node *batch, uint32_t sample, td_node *elements, bool never_pads, bool pad_left, td_cut cut, uint32_t keep) {
   wire_begin();
   td_scalar fill = wire_scalar();
@@ -103,29 +103,29 @@ void export_collate_write(td_node *table, td_node *batch, uint32_t sample, td_no
   td_collate_write(&(td_collate_options){dims, multiple, length, max_length, never_pads, pad_left, cut, keep}, fill, table, batch, sample, elements);
 }
 
-TD_EXPORT(x9)
+TD_EXPORT(collate_widen)
 void export_collate_widen(td_node *table, td_node *batch) {
   td_collate_widen(table, batch);
 }
 
-TD_EXPORT(x10)
+TD_EXPORT(mask_windows)
 td_node *export_mask_windows(td_node *mask) {
   td_node *out, **result = &out;
   return wire_ok(td_mask_windows(mask, result)) ? out : NULL;
 }
 
-TD_EXPORT(x11)
+TD_EXPORT(plan_batches)
 uint32_t export_plan_batches(void *items, uint32_t count, double max_batch_size, double max_tokens, double call_cost, void *sizes, void *workspace) {
   return (uint32_t)(td_plan_batches(items, count, &(td_plan_limits){max_batch_size, max_tokens, call_cost},
     sizes, workspace));
 }
 
-TD_EXPORT(x12)
+TD_EXPORT(append_rows)
 bool export_append_rows(td_node *node, td_node *rows) {
   return wire_ok(td_append_rows(node, rows));
 }
 
-TD_EXPORT(x13)
+TD_EXPORT(zeros_like)
 td_node *export_zeros_like(td_node *node) {
   wire_begin();
   td_ints batch_size = wire_ints();
@@ -133,7 +133,7 @@ td_node *export_zeros_like(td_node *node) {
   return wire_ok(td_zeros_like(node, batch_size, result)) ? out : NULL;
 }
 
-TD_EXPORT(x14)
+TD_EXPORT(interpolate)
 td_node *export_interpolate(td_node *node, td_filter filter, bool antialias, bool corners) {
   wire_begin();
   td_ints size = wire_ints();
@@ -141,7 +141,7 @@ td_node *export_interpolate(td_node *node, td_filter filter, bool antialias, boo
   return wire_ok(td_interpolate(node, size, filter, antialias, corners, result)) ? out : NULL;
 }
 
-TD_EXPORT(x15)
+TD_EXPORT(image_begin)
 bool export_image_begin(double given_height, double given_width, double given_byte_count, td_channels channels, double given_resize_height, double given_resize_width, double given_shortest_edge, double given_longest_edge, td_filter filter, double given_crop_height, double given_crop_width, bool channels_last, td_dtype dtype) {
   wire_begin();
   int64_t height = (int64_t)given_height;
@@ -169,12 +169,12 @@ bool export_image_begin(double given_height, double given_width, double given_by
   return true;
 }
 
-TD_EXPORT(x16)
+TD_EXPORT(image_add_band)
 void export_image_add_band(td_node *work) {
   td_image_add_band(work);
 }
 
-TD_EXPORT(x17)
+TD_EXPORT(image_add_tensor)
 void export_image_add_tensor(td_node *work, td_node *picture) {
   td_image_add_tensor(work, picture);
 }
@@ -209,7 +209,7 @@ void *export_last_message(void) {
   return (void *)(td_error_message());
 }
 
-TD_EXPORT(x24)
+TD_EXPORT(memory_stats)
 bool export_memory_stats(void) {
   td_stats out = td_memory_stats();
   wire_begin();
@@ -225,18 +225,18 @@ uint32_t export_node_count(void) {
   return (uint32_t)(td_memory_stats().live_nodes);
 }
 
-TD_EXPORT(x26)
+TD_EXPORT(memory_reset_peak)
 void export_memory_reset_peak(void) {
   td_memory_reset_peak();
 }
 
-TD_EXPORT(x27)
+TD_EXPORT(memory_cap)
 bool export_memory_cap(double given_max_bytes) {
   uint64_t max_bytes = (uint64_t)given_max_bytes;
   return wire_ok(td_memory_cap(max_bytes));
 }
 
-TD_EXPORT(x28)
+TD_EXPORT(memory_reserve)
 bool export_memory_reserve(double given_bytes) {
   uint64_t bytes = (uint64_t)given_bytes;
   return wire_ok(td_memory_reserve(bytes));
@@ -252,7 +252,7 @@ void export_memory_use_long_steps(void) {
   td_memory_use_long_steps();
 }
 
-TD_EXPORT(x31)
+TD_EXPORT(memory_next_block)
 bool export_memory_next_block(void *cursor) {
   host_block out = host_next_block(cursor);
   wire_begin();
@@ -265,14 +265,14 @@ bool export_memory_next_block(void *cursor) {
   return true;
 }
 
-TD_EXPORT(x32)
+TD_EXPORT(loan_begin)
 td_node *export_loan_begin(td_node *node, double given_reserve_bytes) {
   uint64_t reserve_bytes = (uint64_t)given_reserve_bytes;
   td_node *out, **result = &out;
   return wire_ok(td_loan_begin(node, reserve_bytes, result)) ? out : NULL;
 }
 
-TD_EXPORT(x33)
+TD_EXPORT(loan_end)
 bool export_loan_end(td_node *loan) {
   return (bool)(td_loan_end(loan));
 }
@@ -282,7 +282,7 @@ uint32_t export_mark_atoms(uint32_t first) {
   return (uint32_t)(host_mark_atoms(first));
 }
 
-TD_EXPORT(x35)
+TD_EXPORT(view_shape)
 td_node *export_view_shape(td_node *node) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -290,7 +290,7 @@ td_node *export_view_shape(td_node *node) {
   return wire_ok(td_view_shape(node, shape, result)) ? out : NULL;
 }
 
-TD_EXPORT(x36)
+TD_EXPORT(permute)
 td_node *export_permute(td_node *node) {
   wire_begin();
   td_ints dims = wire_ints();
@@ -298,7 +298,7 @@ td_node *export_permute(td_node *node) {
   return wire_ok(td_permute(node, dims, result)) ? out : NULL;
 }
 
-TD_EXPORT(x37)
+TD_EXPORT(transpose)
 td_node *export_transpose(td_node *node, double given_a, double given_b) {
   int64_t a = (int64_t)given_a;
   int64_t b = (int64_t)given_b;
@@ -306,21 +306,21 @@ td_node *export_transpose(td_node *node, double given_a, double given_b) {
   return wire_ok(td_transpose(node, a, b, result)) ? out : NULL;
 }
 
-TD_EXPORT(x38)
+TD_EXPORT(squeeze)
 td_node *export_squeeze(td_node *node, double given_dim) {
   int64_t dim = wire_optional_int(given_dim);
   td_node *out, **result = &out;
   return wire_ok(td_squeeze(node, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x39)
+TD_EXPORT(unsqueeze)
 td_node *export_unsqueeze(td_node *node, double given_dim) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_unsqueeze(node, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x40)
+TD_EXPORT(expand)
 td_node *export_expand(td_node *node) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -328,7 +328,7 @@ td_node *export_expand(td_node *node) {
   return wire_ok(td_expand(node, shape, result)) ? out : NULL;
 }
 
-TD_EXPORT(x41)
+TD_EXPORT(narrow)
 td_node *export_narrow(td_node *node, double given_dim, double given_start, double given_length) {
   int64_t dim = (int64_t)given_dim;
   int64_t start = (int64_t)given_start;
@@ -337,7 +337,7 @@ td_node *export_narrow(td_node *node, double given_dim, double given_start, doub
   return wire_ok(td_narrow(node, dim, start, length, result)) ? out : NULL;
 }
 
-TD_EXPORT(x42)
+TD_EXPORT(index)
 td_node *export_index(td_node *node) {
   wire_begin();
   wire_index items = wire_index_items();
@@ -345,27 +345,27 @@ td_node *export_index(td_node *node) {
   return wire_ok(td_index(node, items.at, items.count, result)) ? out : NULL;
 }
 
-TD_EXPORT(x43)
+TD_EXPORT(select_keys)
 td_node *export_select_keys(td_node *node, td_node *keys, bool excludes) {
   td_node *out, **result = &out;
   return wire_ok(td_select_keys(node, keys, excludes, result)) ? out : NULL;
 }
 
-TD_EXPORT(x44)
+TD_EXPORT(unbind)
 td_node *export_unbind(td_node *node, double given_dim) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_unbind(node, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x45)
+TD_EXPORT(split)
 td_node *export_split(td_node *node, td_node *sizes, double given_dim) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_split(node, sizes, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x46)
+TD_EXPORT(chunk)
 td_node *export_chunk(td_node *node, double given_chunks, double given_dim) {
   int64_t chunks = (int64_t)given_chunks;
   int64_t dim = (int64_t)given_dim;
@@ -373,7 +373,7 @@ td_node *export_chunk(td_node *node, double given_chunks, double given_dim) {
   return wire_ok(td_chunk(node, chunks, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x47)
+TD_EXPORT(flatten_unordered)
 bool export_flatten_unordered(td_node *node, double given_start, double given_end) {
   int64_t start = (int64_t)given_start;
   int64_t end = (int64_t)given_end;
@@ -386,7 +386,7 @@ bool export_flatten_unordered(td_node *node, double given_start, double given_en
   return true;
 }
 
-TD_EXPORT(x48)
+TD_EXPORT(restore)
 td_node *export_restore(td_node *node) {
   wire_begin();
   td_ints flat_shape = wire_ints();
@@ -396,7 +396,7 @@ td_node *export_restore(td_node *node) {
   return wire_ok(td_restore(node, flat_shape, permuted, inverse, result)) ? out : NULL;
 }
 
-TD_EXPORT(x49)
+TD_EXPORT(pad)
 td_node *export_pad(td_node *node, bool from_last, td_pad_mode mode, td_node *by_key, bool is_strict, bool in_place) {
   wire_begin();
   td_ints widths = wire_ints();
@@ -405,7 +405,7 @@ td_node *export_pad(td_node *node, bool from_last, td_pad_mode mode, td_node *by
   return wire_ok(td_pad(node, &(td_pad_options){widths, from_last, mode, {value, by_key}, is_strict}, result)) ? out : NULL;
 }
 
-TD_EXPORT(x50)
+TD_EXPORT(reshape)
 td_node *export_reshape(td_node *node, bool in_place) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -413,7 +413,7 @@ td_node *export_reshape(td_node *node, bool in_place) {
   return wire_ok(td_reshape(node, shape, result)) ? out : NULL;
 }
 
-TD_EXPORT(x51)
+TD_EXPORT(flatten)
 td_node *export_flatten(td_node *node, double given_start, double given_end, bool in_place) {
   int64_t start = (int64_t)given_start;
   int64_t end = (int64_t)given_end;
@@ -421,7 +421,7 @@ td_node *export_flatten(td_node *node, double given_start, double given_end, boo
   return wire_ok(td_flatten(node, start, end, result)) ? out : NULL;
 }
 
-TD_EXPORT(x52)
+TD_EXPORT(unflatten)
 td_node *export_unflatten(td_node *node, double given_dim, bool in_place) {
   wire_begin();
   int64_t dim = (int64_t)given_dim;
@@ -430,13 +430,13 @@ td_node *export_unflatten(td_node *node, double given_dim, bool in_place) {
   return wire_ok(td_unflatten(node, dim, sizes, result)) ? out : NULL;
 }
 
-TD_EXPORT(x53)
+TD_EXPORT(contiguous)
 td_node *export_contiguous(td_node *node, bool in_place) {
   td_node *out = node, **result = in_place ? NULL : &out;
   return wire_ok(td_contiguous(node, result)) ? out : NULL;
 }
 
-TD_EXPORT(x54)
+TD_EXPORT(repeat)
 td_node *export_repeat(td_node *node, bool in_place) {
   wire_begin();
   td_ints counts = wire_ints();
@@ -444,7 +444,7 @@ td_node *export_repeat(td_node *node, bool in_place) {
   return wire_ok(td_repeat(node, counts, result)) ? out : NULL;
 }
 
-TD_EXPORT(x55)
+TD_EXPORT(repeat_interleave)
 td_node *export_repeat_interleave(td_node *node, td_node *repeats, double given_dim, double given_output_size, bool in_place) {
   int64_t dim = wire_optional_int(given_dim);
   int64_t output_size = wire_optional_int(given_output_size);
@@ -452,7 +452,7 @@ td_node *export_repeat_interleave(td_node *node, td_node *repeats, double given_
   return wire_ok(td_repeat_interleave(node, repeats, dim, output_size, result)) ? out : NULL;
 }
 
-TD_EXPORT(x56)
+TD_EXPORT(roll)
 td_node *export_roll(td_node *node, bool in_place) {
   wire_begin();
   td_ints shifts = wire_ints();
@@ -461,21 +461,21 @@ td_node *export_roll(td_node *node, bool in_place) {
   return wire_ok(td_roll(node, shifts, dims, result)) ? out : NULL;
 }
 
-TD_EXPORT(x57)
+TD_EXPORT(gather)
 td_node *export_gather(td_node *node, double given_dim, td_node *picks, bool in_place) {
   int64_t dim = (int64_t)given_dim;
   td_node *out = node, **result = in_place ? NULL : &out;
   return wire_ok(td_gather(node, dim, picks, result)) ? out : NULL;
 }
 
-TD_EXPORT(x58)
+TD_EXPORT(index_select)
 td_node *export_index_select(td_node *node, double given_dim, td_node *picks, bool in_place) {
   int64_t dim = (int64_t)given_dim;
   td_node *out = node, **result = in_place ? NULL : &out;
   return wire_ok(td_index_select(node, dim, picks, result)) ? out : NULL;
 }
 
-TD_EXPORT(x59)
+TD_EXPORT(where)
 td_node *export_where(td_node *node, td_node *condition, td_node *other, bool has_pad, bool in_place) {
   wire_begin();
   td_scalar fill = wire_scalar();
@@ -483,25 +483,25 @@ td_node *export_where(td_node *node, td_node *condition, td_node *other, bool ha
   return wire_ok(td_where(node, condition, other, has_pad ? &fill : NULL, result)) ? out : NULL;
 }
 
-TD_EXPORT(x60)
+TD_EXPORT(to)
 td_node *export_to(td_node *node, td_dtype dtype, td_cast_filter only, bool in_place) {
   td_node *out = node, **result = in_place ? NULL : &out;
   return wire_ok(td_to(node, dtype, only, result)) ? out : NULL;
 }
 
-TD_EXPORT(x61)
+TD_EXPORT(clone)
 td_node *export_clone(td_node *node) {
   td_node *out, **result = &out;
   return wire_ok(td_clone(node, result)) ? out : NULL;
 }
 
-TD_EXPORT(x62)
+TD_EXPORT(to_dense)
 td_node *export_to_dense(td_node *node) {
   td_node *out, **result = &out;
   return wire_ok(td_to_dense(node, result)) ? out : NULL;
 }
 
-TD_EXPORT(x63)
+TD_EXPORT(get_stacked)
 td_node *export_get_stacked(td_node *node) {
   wire_begin();
   td_path path = wire_path();
@@ -509,21 +509,21 @@ td_node *export_get_stacked(td_node *node) {
   return wire_ok(td_get_stacked(node, path, result)) ? out : NULL;
 }
 
-TD_EXPORT(x64)
+TD_EXPORT(stack)
 td_node *export_stack(td_node *node, double given_dim) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_stack(node, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x65)
+TD_EXPORT(cat)
 td_node *export_cat(td_node *node, double given_dim) {
   int64_t dim = (int64_t)given_dim;
   td_node *out, **result = &out;
   return wire_ok(td_cat(node, dim, result)) ? out : NULL;
 }
 
-TD_EXPORT(x66)
+TD_EXPORT(pad_sequence)
 td_node *export_pad_sequence(td_node *node, double given_pad_dim, bool batch_first, bool pads_left, td_node *by_key, td_atom mask_key) {
   wire_begin();
   int64_t pad_dim = (int64_t)given_pad_dim;
@@ -532,7 +532,7 @@ td_node *export_pad_sequence(td_node *node, double given_pad_dim, bool batch_fir
   return wire_ok(td_pad_sequence(node, &(td_sequence_options){pad_dim, batch_first, pads_left, {value, by_key}, mask_key}, result)) ? out : NULL;
 }
 
-TD_EXPORT(x67)
+TD_EXPORT(equals)
 bool export_equals(td_node *node, td_node *other) {
   bool out, *result = &out;
   if (!wire_ok(td_equals(node, other, result))) return false;
@@ -541,35 +541,35 @@ bool export_equals(td_node *node, td_node *other) {
   return true;
 }
 
-TD_EXPORT(x68)
+TD_EXPORT(pointwise)
 td_node *export_pointwise(td_pointwise_op which, td_node *node, td_node *first, td_node *second, bool in_place) {
   td_node *out = node, **result = in_place ? NULL : &out;
   return wire_ok(td_pointwise(which, node, (td_node *[]){first, second}, result)) ? out : NULL;
 }
 
-TD_EXPORT(x69)
+TD_EXPORT(assign)
 bool export_assign(td_node *node, td_node *value) {
   return wire_ok(td_assign(node, value));
 }
 
-TD_EXPORT(x70)
+TD_EXPORT(assign_masked)
 bool export_assign_masked(td_node *node, td_node *mask, td_node *value) {
   return wire_ok(td_assign_masked(node, mask, value));
 }
 
-TD_EXPORT(x71)
+TD_EXPORT(assign_at)
 bool export_assign_at(td_node *node, td_node *value) {
   wire_begin();
   wire_index items = wire_index_items();
   return wire_ok(td_assign_at(node, items.at, items.count, value));
 }
 
-TD_EXPORT(x72)
+TD_EXPORT(assign_out)
 bool export_assign_out(td_node *node, td_node *value) {
   return wire_ok(td_assign_out(node, value));
 }
 
-TD_EXPORT(x73)
+TD_EXPORT(rng_load)
 void export_rng_load(double given_draws) {
   wire_begin();
   td_scalar seed = wire_scalar();
@@ -577,12 +577,12 @@ void export_rng_load(double given_draws) {
   host_rng = (td_rng){seed.natural, draws};
 }
 
-TD_EXPORT(x74)
+TD_EXPORT(rng_draws)
 double export_rng_draws(void) {
   return (double)(host_rng.draws);
 }
 
-TD_EXPORT(x75)
+TD_EXPORT(random_floats)
 td_node *export_random_floats(td_dtype dtype, bool is_normal) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -590,7 +590,7 @@ td_node *export_random_floats(td_dtype dtype, bool is_normal) {
   return wire_ok(td_random_floats(&host_rng, shape, dtype, is_normal, result)) ? out : NULL;
 }
 
-TD_EXPORT(x76)
+TD_EXPORT(randint)
 td_node *export_randint(td_dtype dtype) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -600,21 +600,21 @@ td_node *export_randint(td_dtype dtype) {
   return wire_ok(td_randint(&host_rng, shape, dtype, lowest, highest, result)) ? out : NULL;
 }
 
-TD_EXPORT(x77)
+TD_EXPORT(randperm)
 td_node *export_randperm(double given_count, td_dtype dtype) {
   int64_t count = (int64_t)given_count;
   td_node *out, **result = &out;
   return wire_ok(td_randperm(&host_rng, count, dtype, result)) ? out : NULL;
 }
 
-TD_EXPORT(x78)
+TD_EXPORT(multinomial)
 td_node *export_multinomial(td_node *node, double given_count, bool replaces) {
   int64_t count = (int64_t)given_count;
   td_node *out, **result = &out;
   return wire_ok(td_multinomial(&host_rng, node, count, replaces, result)) ? out : NULL;
 }
 
-TD_EXPORT(x79)
+TD_EXPORT(reduce)
 td_node *export_reduce(td_reduction which, td_node *node, bool takes_features, bool keeps_dims, td_node *mask, double parameter) {
   wire_begin();
   td_ints dims = wire_ints();
@@ -622,7 +622,7 @@ td_node *export_reduce(td_reduction which, td_node *node, bool takes_features, b
   return wire_ok(td_reduce(which, node, &(td_reduce_options){dims, takes_features, keeps_dims, mask, parameter}, result)) ? out : NULL;
 }
 
-TD_EXPORT(x80)
+TD_EXPORT(find_truth)
 bool export_find_truth(td_node *node, td_node *mask, bool truth) {
   bool out, *result = &out;
   if (!wire_ok(td_find_truth(node, mask, truth, result))) return false;
@@ -631,19 +631,19 @@ bool export_find_truth(td_node *node, td_node *mask, bool truth) {
   return true;
 }
 
-TD_EXPORT(x81)
+TD_EXPORT(matmul)
 td_node *export_matmul(td_node *node, td_node *other) {
   td_node *out, **result = &out;
   return wire_ok(td_matmul(node, other, result)) ? out : NULL;
 }
 
-TD_EXPORT(x82)
+TD_EXPORT(nonzero)
 td_node *export_nonzero(td_node *node) {
   td_node *out, **result = &out;
   return wire_ok(td_nonzero(node, result)) ? out : NULL;
 }
 
-TD_EXPORT(x83)
+TD_EXPORT(unfold)
 td_node *export_unfold(td_node *node, double given_dim, double given_size, double given_step) {
   int64_t dim = (int64_t)given_dim;
   int64_t size = (int64_t)given_size;
@@ -652,93 +652,93 @@ td_node *export_unfold(td_node *node, double given_dim, double given_size, doubl
   return wire_ok(td_unfold(node, dim, size, step, result)) ? out : NULL;
 }
 
-TD_EXPORT(x84)
+TD_EXPORT(node_is_live)
 bool export_node_is_live(td_node *node, uint32_t serial) {
   return (bool)(td_node_is_live(node, serial));
 }
 
-TD_EXPORT(x85)
+TD_EXPORT(node_serial)
 uint32_t export_node_serial(td_node *node) {
   return (uint32_t)(td_node_serial(node));
 }
 
-TD_EXPORT(x86)
+TD_EXPORT(node_family)
 td_kind export_node_family(td_node *node) {
   return (td_kind)(td_node_is_non_tensor(node) ? TD_CONSTANT : td_node_kind(node));
 }
 
-TD_EXPORT(x87)
+TD_EXPORT(node_tag)
 td_atom export_node_tag(td_node *node) {
   return (td_atom)(td_node_tag(node));
 }
 
-TD_EXPORT(x88)
+TD_EXPORT(node_key)
 td_atom export_node_key(td_node *node) {
   return (td_atom)(td_node_key(node));
 }
 
-TD_EXPORT(x89)
+TD_EXPORT(node_parent)
 td_node *export_node_parent(td_node *node) {
   return (td_node *)(td_node_parent(node));
 }
 
-TD_EXPORT(x90)
+TD_EXPORT(node_first)
 td_node *export_node_first(td_node *node) {
   return (td_node *)(td_node_first(node));
 }
 
-TD_EXPORT(x91)
+TD_EXPORT(node_next)
 td_node *export_node_next(td_node *node) {
   return (td_node *)(td_node_next(node));
 }
 
-TD_EXPORT(x92)
+TD_EXPORT(node_member)
 td_node *export_node_member(td_node *stack, uint32_t index) {
   return (td_node *)(td_node_member(stack, index));
 }
 
-TD_EXPORT(x93)
+TD_EXPORT(members_unchanged)
 uint32_t export_members_unchanged(td_node *stack) {
   return (uint32_t)(td_members_unchanged(stack));
 }
 
-TD_EXPORT(x94)
+TD_EXPORT(node_data)
 void *export_node_data(td_node *node) {
   return (void *)(td_tensor_data(node));
 }
 
-TD_EXPORT(x95)
+TD_EXPORT(node_free)
 void export_node_free(td_node *node) {
   td_node_free(node);
 }
 
-TD_EXPORT(x96)
+TD_EXPORT(node_detach)
 void export_node_detach(td_node *node) {
   td_node_detach(node);
 }
 
-TD_EXPORT(x97)
+TD_EXPORT(node_alias)
 td_node *export_node_alias(td_node *node) {
   td_node *out, **result = &out;
   return wire_ok(td_node_alias(node, result)) ? out : NULL;
 }
 
-TD_EXPORT(x98)
+TD_EXPORT(byte_length)
 double export_byte_length(td_node *node) {
   return (double)(td_byte_length(node));
 }
 
-TD_EXPORT(x99)
+TD_EXPORT(storage_version)
 uint32_t export_storage_version(td_node *node) {
   return (uint32_t)(td_storage_version(node));
 }
 
-TD_EXPORT(x100)
+TD_EXPORT(shares_storage)
 bool export_shares_storage(td_node *a, td_node *b) {
   return (bool)(td_shares_storage(a, b));
 }
 
-TD_EXPORT(x101)
+TD_EXPORT(tensor_new)
 td_node *export_tensor_new(td_dtype dtype) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -746,7 +746,7 @@ td_node *export_tensor_new(td_dtype dtype) {
   return wire_ok(td_tensor_new(shape, dtype, result)) ? out : NULL;
 }
 
-TD_EXPORT(x102)
+TD_EXPORT(tensor_full)
 td_node *export_tensor_full(td_dtype dtype) {
   wire_begin();
   td_ints shape = wire_ints();
@@ -755,7 +755,7 @@ td_node *export_tensor_full(td_dtype dtype) {
   return wire_ok(td_tensor_full(shape, dtype, value, result)) ? out : NULL;
 }
 
-TD_EXPORT(x103)
+TD_EXPORT(tensor_arange)
 td_node *export_tensor_arange(td_dtype dtype) {
   wire_begin();
   td_scalar start = wire_scalar();
@@ -765,12 +765,12 @@ td_node *export_tensor_arange(td_dtype dtype) {
   return wire_ok(td_tensor_arange(start, end, step, dtype, result)) ? out : NULL;
 }
 
-TD_EXPORT(x104)
+TD_EXPORT(convert)
 bool export_convert(void *to, td_dtype to_dtype, void *from, td_dtype from_dtype, uint32_t count) {
   return wire_ok(td_convert(to, to_dtype, from, from_dtype, count));
 }
 
-TD_EXPORT(x105)
+TD_EXPORT(constant_new)
 td_node *export_constant_new(void) {
   wire_begin();
   td_scalar value = wire_scalar();
@@ -778,57 +778,57 @@ td_node *export_constant_new(void) {
   return wire_ok(td_constant_new(value, result)) ? out : NULL;
 }
 
-TD_EXPORT(x106)
+TD_EXPORT(non_tensor_new)
 td_node *export_non_tensor_new(td_atom value) {
   td_node *out, **result = &out;
   return wire_ok(td_constant_new((td_scalar){.kind = TD_ATOM, .natural = value}, result)) ? out : NULL;
 }
 
-TD_EXPORT(x107)
+TD_EXPORT(draft_dict)
 td_node *export_draft_dict(td_atom tag) {
   td_node *out, **result = &out;
   return wire_ok(td_draft_dict(tag, result)) ? out : NULL;
 }
 
-TD_EXPORT(x108)
+TD_EXPORT(draft_list)
 td_node *export_draft_list(void) {
   td_node *out, **result = &out;
   return wire_ok(td_draft_list(result)) ? out : NULL;
 }
 
-TD_EXPORT(x109)
+TD_EXPORT(draft_adopt)
 void export_draft_adopt(td_node *draft, td_node *node) {
   td_draft_adopt(draft, node);
 }
 
-TD_EXPORT(x110)
+TD_EXPORT(draft_literal)
 void export_draft_literal(td_node *operand, bool has_no_dtype) {
   td_draft_literal(operand, has_no_dtype);
 }
 
-TD_EXPORT(x111)
+TD_EXPORT(draft_views_of)
 void export_draft_views_of(td_node *list, td_node *stack) {
   td_draft_views_of(list, stack);
 }
 
-TD_EXPORT(x112)
+TD_EXPORT(unshare_draft)
 void export_unshare_draft(td_node *draft) {
   td_unshare_draft(draft);
 }
 
-TD_EXPORT(x113)
+TD_EXPORT(draft_add)
 void export_draft_add(td_node *draft, td_atom key, td_node *child) {
   td_draft_add(draft, key, child);
 }
 
-TD_EXPORT(x114)
+TD_EXPORT(draft_set_batch)
 bool export_draft_set_batch(td_node *draft) {
   wire_begin();
   td_ints batch_size = wire_ints();
   return wire_ok(td_draft_set_batch(draft, batch_size));
 }
 
-TD_EXPORT(x115)
+TD_EXPORT(draft_stack)
 bool export_draft_stack(td_node *draft, double given_dim) {
   wire_begin();
   int64_t dim = (int64_t)given_dim;
@@ -836,31 +836,31 @@ bool export_draft_stack(td_node *draft, double given_dim) {
   return wire_ok(td_draft_stack(draft, dim, &member_shape));
 }
 
-TD_EXPORT(x116)
+TD_EXPORT(draft_stand_in)
 bool export_draft_stand_in(td_node *stack, td_node *dict) {
   return wire_ok(td_draft_stand_in(stack, dict));
 }
 
-TD_EXPORT(x117)
+TD_EXPORT(draft_finish)
 void export_draft_finish(td_node *draft) {
   td_draft_finish(draft);
 }
 
-TD_EXPORT(x118)
+TD_EXPORT(find)
 td_node *export_find(td_node *container) {
   wire_begin();
   td_path path = wire_path();
   return (td_node *)(td_find(container, path));
 }
 
-TD_EXPORT(x119)
+TD_EXPORT(has)
 bool export_has(td_node *node) {
   wire_begin();
   td_path path = wire_path();
   return (bool)(td_has(node, path));
 }
 
-TD_EXPORT(x120)
+TD_EXPORT(describe)
 bool export_describe(td_node *node, bool uniform) {
   wire_begin();
   td_path path = wire_path();
@@ -880,33 +880,33 @@ bool export_describe(td_node *node, bool uniform) {
   return true;
 }
 
-TD_EXPORT(x121)
+TD_EXPORT(read)
 void export_read(td_node *node, uint32_t start, uint32_t count, void *to) {
   wire_begin();
   td_path path = wire_path();
   td_read(node, path, start, count, to);
 }
 
-TD_EXPORT(x122)
+TD_EXPORT(set)
 bool export_set(td_node *container, td_node *draft) {
   wire_begin();
   td_path path = wire_path();
   return wire_ok(td_set(container, path, draft));
 }
 
-TD_EXPORT(x123)
+TD_EXPORT(update)
 bool export_update(td_node *container, td_node *draft) {
   return wire_ok(td_update(container, draft));
 }
 
-TD_EXPORT(x124)
+TD_EXPORT(remove_key)
 bool export_remove_key(td_node *container) {
   wire_begin();
   td_path path = wire_path();
   return wire_ok(td_remove(container, path));
 }
 
-TD_EXPORT(x125)
+TD_EXPORT(rename_key)
 bool export_rename_key(td_node *container) {
   wire_begin();
   td_path from = wire_path();
@@ -914,7 +914,7 @@ bool export_rename_key(td_node *container) {
   return wire_ok(td_rename(container, from, to));
 }
 
-TD_EXPORT(x126)
+TD_EXPORT(take_evicted)
 bool export_take_evicted(void) {
   host_evicted out = host_take_evicted();
   wire_begin();
@@ -923,36 +923,36 @@ bool export_take_evicted(void) {
   return true;
 }
 
-TD_EXPORT(x127)
+TD_EXPORT(replace)
 bool export_replace(td_node *container, td_node *draft) {
   return wire_ok(td_replace(container, draft));
 }
 
-TD_EXPORT(x128)
+TD_EXPORT(set_batch_size)
 bool export_set_batch_size(td_node *container) {
   wire_begin();
   td_ints batch_size = wire_ints();
   return wire_ok(td_set_batch_size(container, batch_size));
 }
 
-TD_EXPORT(x129)
+TD_EXPORT(set_names)
 bool export_set_names(td_node *container) {
   wire_begin();
   td_path names = wire_path();
   return wire_ok(td_set_names(container, names));
 }
 
-TD_EXPORT(x130)
+TD_EXPORT(set_locked)
 bool export_set_locked(td_node *container, bool is_locked) {
   return wire_ok(td_set_locked(container, is_locked));
 }
 
-TD_EXPORT(x131)
+TD_EXPORT(set_read_only)
 void export_set_read_only(td_node *node, bool is_read_only) {
   td_set_read_only(node, is_read_only);
 }
 
-TD_EXPORT(x132)
+TD_EXPORT(check_unlocked)
 bool export_check_unlocked(td_node *node) {
   return wire_ok(td_check_unlocked(node));
 }

@@ -2,12 +2,12 @@
 
 /** @type {import('./rows.js').Calls} */
 export const CALLS = {
-  start: { keepsName: true, takes: { firstSerial: 'count' }, call: 'host_start(first_serial)' },
-  next_serial: { keepsName: true, gives: 'count', call: 'td_node_next_serial()' },
-  slots_address: { keepsName: true, gives: 'address', call: 'wire_slots' },
-  scratch_address: { keepsName: true, gives: 'address', call: 'wire_scratch' },
-  last_status: { keepsName: true, gives: 'Status', call: 'wire_last_status()' },
-  last_message: { keepsName: true, gives: 'address', call: 'td_error_message()' },
+  start: { takes: { firstSerial: 'count' }, call: 'host_start(first_serial)' },
+  next_serial: { gives: 'count', call: 'td_node_next_serial()' },
+  slots_address: { gives: 'address', call: 'wire_slots' },
+  scratch_address: { gives: 'address', call: 'wire_scratch' },
+  last_status: { gives: 'Status', call: 'wire_last_status()' },
+  last_message: { gives: 'address', call: 'td_error_message()' },
 
   memory_stats: {
     gives: {
@@ -20,12 +20,12 @@ export const CALLS = {
       },
     },
   },
-  node_count: { keepsName: true, gives: 'count', call: 'td_memory_stats().live_nodes' },
+  node_count: { gives: 'count', call: 'td_memory_stats().live_nodes' },
   memory_reset_peak: {},
   memory_cap: { takes: { maxBytes: 'bytes' }, canFail: true },
   memory_reserve: { takes: { bytes: 'bytes' }, canFail: true },
-  memory_add_page: { keepsName: true, gives: 'flag' },
-  memory_use_long_steps: { keepsName: true },
+  memory_add_page: { gives: 'flag' },
+  memory_use_long_steps: {},
   memory_next_block: {
     note: 'The block after `cursor`, or the first one after 0. Past the last, `cursor` comes back 0.',
     takes: { cursor: 'address' },
@@ -50,7 +50,6 @@ export const CALLS = {
     gives: 'flag',
   },
   mark_atoms: {
-    keepsName: true,
     note: 'Sets a bit in the scratch block for each atom in use, from `first` on, and counts the uses.',
     takes: { first: 'count' },
     gives: 'count',

@@ -40,11 +40,6 @@ export interface Call {
   worksInPlace?: boolean;
   /** The C expression, where it is not `td_<name>(<parameters>)`. */
   call?: string;
-  /**
-   * The module exports it under its own name, for the files in bindings/ that call it with no stub.
-   * The other exports are numbered, which makes the bundle a kilobyte smaller.
-   */
-  keepsName?: boolean;
   note?: string;
 }
 

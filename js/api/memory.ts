@@ -1,8 +1,8 @@
 // Watching and limiting linear memory, and starting the module by hand.
-import { CALL_COUNT, MAX_LINEAR_BYTES } from '../../bindings/generated/abi.js';
+import { MAX_LINEAR_BYTES } from '../../bindings/generated/abi.js';
 import { sweepAtoms } from '../../bindings/atoms.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { dropInstance, slots, useModule } from '../../bindings/instance.js';
+import { dropInstance, isOwnModule, slots, useModule } from '../../bindings/instance.js';
 import { fail, refuse } from '../base/errors.js';
 import { checked } from '../nodes/checked.js';
 import { readByteCount, readOptions } from '../base/arguments.js';
@@ -169,10 +169,8 @@ export const memory = {
 export function init(module: object): void {
   if (!(module instanceof WebAssembly.Module))
     refuse('init', 'module', 'a WebAssembly.Module', module);
-  // Most exports are numbered, so the module of a version with more or fewer would be misread.
-  const functions = WebAssembly.Module.exports(module).filter(({ kind }) => kind === 'function');
-  const isOurs =
-    functions.length === CALL_COUNT && functions.some(({ name }) => name === 'mark_atoms');
-  if (!isOurs) fail('init', 'ARGUMENT', "the module is not this package's tensordict.wasm");
+  if (!isOwnModule(module)) {
+    fail('init', 'ARGUMENT', 'the module is not the tensordict.wasm of this build of the package');
+  }
   useModule(module);
 }

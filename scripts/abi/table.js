@@ -22,15 +22,6 @@ export async function readTable() {
   return table;
 }
 
-/**
- * The name under which the module exports a call.
- * @param {Table} table
- * @param {string} name
- */
-export function exportName({ CALLS }, name) {
-  return CALLS[name].keepsName ? name : `x${Object.keys(CALLS).indexOf(name)}`;
-}
-
 /** @param {string} name */
 export function snakeCase(name) {
   return name.replace(/(?<=[a-z])[A-Z]/g, '_$&').toLowerCase();

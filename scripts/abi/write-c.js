@@ -1,5 +1,5 @@
 // Writes the C side of the table: the constants' header, and an export for each call.
-import { exportName, fieldsOf, membersOf, parametersOf, snakeCase } from './table.js';
+import { fieldsOf, membersOf, parametersOf, snakeCase } from './table.js';
 import { fill, typeNamed } from './types.js';
 
 /** @import { Call, Enum, Table } from '../../bindings/table/rows.js' */
@@ -105,7 +105,7 @@ function exportText(table, name, call) {
   const expression = call.call ?? `td_${name}(${passed.join(', ')})`;
   const { type, statements: calling } = callCore(table, call, expression);
   return [
-    `TD_EXPORT(${exportName(table, name)})`,
+    `TD_EXPORT(${name})`,
     `${declaration(type, `export_${name}`)}(${parameters.join(', ') || 'void'}) {`,
     ...[...unpacking, ...calling].map((statement) => `  ${statement}`),
     '}',

@@ -1,5 +1,5 @@
 // Writes the TypeScript side of the table: the constants, the module's type, and a stub for each call.
-import { camelCase, exportName, fieldsOf, membersOf, parametersOf, snakeCase } from './table.js';
+import { camelCase, fieldsOf, membersOf, parametersOf, snakeCase } from './table.js';
 import { fill, typeNamed } from './types.js';
 
 /** @import { Call, Enum, Table } from '../../bindings/table/rows.js' */
@@ -20,7 +20,7 @@ function rawSignature(table, name, call) {
     .filter(([, type]) => typeNamed(table, type).wasm)
     .map(([parameter, type]) => `${parameter}: ${type === 'node' ? 'NodePtr' : 'number'}`);
   const number = call.gives || call.canFail ? 'number' : 'void';
-  return `${exportName(table, name)}(${parameters.join()}): ${call.gives === 'node' ? 'NodePtr' : number};`;
+  return `${name}(${parameters.join()}): ${call.gives === 'node' ? 'NodePtr' : number};`;
 }
 
 /** @param {Table} table */
@@ -35,7 +35,6 @@ export function abiSource(table) {
     'export const NO_NODE = 0 as NodePtr;\n',
     `${limits.join('\n')}\n`,
     `${Object.entries(table.ENUMS).map(enumText).join('\n\n')}\n`,
-    `/** How many functions the module exports. */\nexport const CALL_COUNT = ${exports.length};\n`,
     '/** The module as it is. The stubs in calls.ts are the way to call it. */',
     `export interface Exports {\nmemory: WebAssembly.Memory;\n${exports.join('\n')}\n}`,
   ].join('\n');
@@ -87,7 +86,7 @@ function stubText(table, name, call) {
   // `begin` is also where atoms that are out of use get dropped, so a call that makes one needs it.
   const begins = puts.length > 0 || Object.values(call.takes ?? {}).includes('atom');
   const setUp = begins ? ['const wasm = wire.begin();', ...puts] : [];
-  const expression = `${begins ? 'wasm' : 'core()'}.${exportName(table, name)}(${passed.join()})`;
+  const expression = `${begins ? 'wasm' : 'core()'}.${name}(${passed.join()})`;
   const { type, statements } = readResult(table, call, expression);
   const signature = parameters.map(({ parameter, ts }) => `${parameter}: ${ts}`).join();
   return [

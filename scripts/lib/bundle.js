@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { transform } from 'esbuild';
 import { rollup } from 'rollup';
 import { minify } from 'terser';
-import { encodeBytes } from '../../bindings/wasm-text.js';
+import { inlineWasm } from './inline-wasm.js';
 import { root } from './project.js';
 
 const mainSource = join(root, 'js/index.ts');
@@ -26,24 +26,6 @@ const typeScript = {
     return transform(code, { loader: 'ts', target: 'es2022', sourcefile: path, sourcemap: true });
   },
 };
-
-/**
- * The module's text goes at the end of the bundle. In the middle it would cut the JavaScript in two,
- * and gzip would then need a kilobyte more.
- * @returns {import('rollup').Plugin}
- */
-function inlineWasm() {
-  let declaration = '';
-  return {
-    name: 'inline-wasm',
-    load(path) {
-      if (!path.endsWith('.wasm')) return null;
-      declaration = `const WASM_TEXT = ${JSON.stringify(encodeBytes(readFileSync(path)))};`;
-      return 'export default () => WASM_TEXT;';
-    },
-    outro: () => declaration,
-  };
-}
 
 /**
  * Every other entry imports the built main entry, so that there is one arena and one error class.
@@ -72,25 +54,35 @@ const zipLibrary = {
   resolveImportMeta: (_, { moduleId }) => (moduleId.includes('zip.js') ? 'undefined' : null),
 };
 
-/** The library's licence asks that every copy carry it. */
-function zipLicence() {
-  const text = readFileSync(join(root, 'node_modules', ZIP_LIBRARY, 'LICENSE'), 'utf8');
-  return `/*! ${ZIP_LIBRARY}\n\n${text}*/\n`;
+/**
+ * Minifies the zip library's chunk. Its licence asks that every copy carry it.
+ * @param {string} code
+ */
+async function shortenZipLibrary(code) {
+  const licence = readFileSync(join(root, 'node_modules', ZIP_LIBRARY, 'LICENSE'), 'utf8');
+  const minified = await transform(code, { minify: true, target: 'es2022', lineLimit: 200 });
+  return `/*! ${ZIP_LIBRARY}\n\n${licence}*/\n${minified.code}`;
 }
 
-/** @param {string} code */
-async function shorten(code) {
-  const minified = await minify(code, {
+/**
+ * Serves the main entry joined and minified, but for its wasm. Minifying is most of a build's time,
+ * so both forms are made from this one result.
+ * @returns {Promise<import('rollup').Plugin>}
+ */
+async function minifiedMain() {
+  const joined = await rollup({ input: mainSource, plugins: [typeScript], external: /\.wasm$/ });
+  const { output } = await joined.generate({ format: 'esm' });
+  const { code } = await minify(output[0].code, {
     ecma: 2020,
-    toplevel: true,
+    module: true,
     // Users see these in `constructor.name`, in stack traces and in debuggers.
     keep_classnames: true,
     // Inlining a function would make a closure on every call.
-    compress: { passes: 2, reduce_funcs: false, inline: 1, sequences: false },
+    compress: { reduce_funcs: false, inline: 1, sequences: false },
     // Node prints the whole line that an uncaught error came from.
     format: { semicolons: false, comments: /webpackIgnore|@vite-ignore/ },
   });
-  return minified.code ?? '';
+  return { name: 'minified-main', load: (path) => (path === mainSource ? code : null) };
 }
 
 /**
@@ -101,18 +93,16 @@ async function shorten(code) {
  */
 export async function bundle(entry, { debug }) {
   const isMain = entry === 'index';
-  const joined = await rollup({
-    input: join(root, `js/${entry}.ts`),
-    plugins: [!isMain && importMainEntry, zipLibrary, typeScript, inlineWasm()],
-    makeAbsoluteExternalsRelative: false,
-  });
-
-  /** @param {import('rollup').OutputChunk} chunk */
-  const finish = async ({ code, moduleIds }) => {
-    if (debug) return code;
-    if (moduleIds.some((id) => id.includes('zip.js'))) return zipLicence() + (await shorten(code));
-    return isMain ? shorten(code) : code;
-  };
+  const sources = isMain && !debug ? await minifiedMain() : typeScript;
+  /** @param {import('rollup').Plugin[]} plugins */
+  const joinWith = (...plugins) =>
+    rollup({
+      input: join(root, `js/${entry}.ts`),
+      plugins: [...plugins, sources],
+      makeAbsoluteExternalsRelative: false,
+    });
+  // Only the main entry, which holds the wasm, has other contents in each form.
+  const subpath = isMain ? undefined : await joinWith(importMainEntry, zipLibrary);
 
   /** @type {Record<string, string>} */
   const files = {};
@@ -120,6 +110,7 @@ export async function bundle(entry, { debug }) {
   const generate = async (format, extension) => {
     const folder = posix.dirname(entry);
     const builtMain = posix.relative(folder, `index.${extension}`);
+    const joined = subpath ?? (await joinWith(inlineWasm(format)));
     const { output } = await joined.generate({
       format,
       dir: join(root, 'dist', folder),
@@ -131,8 +122,10 @@ export async function bundle(entry, { debug }) {
       esModule: true,
       sourcemap: debug && 'inline',
     });
-    for (const chunk of output) {
-      if (chunk.type === 'chunk') files[posix.join(folder, chunk.fileName)] = await finish(chunk);
+    for (const chunk of output.filter((each) => each.type === 'chunk')) {
+      const shortens = !debug && chunk.moduleIds.some((id) => id.includes('zip.js'));
+      const code = shortens ? await shortenZipLibrary(chunk.code) : chunk.code;
+      files[posix.join(folder, chunk.fileName)] = code;
     }
     return output[0].exports;
   };

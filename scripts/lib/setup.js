@@ -64,7 +64,7 @@ export function ensureInstalled(directory) {
 export function ensureBuilt() {
   ensureInstalled('.');
   const sources = [...findFiles('js', /\.ts$/), ...findFiles('bindings', /\.(js|ts|wasm)$/)];
-  const buildScripts = ['scripts/build.js', 'scripts/lib/bundle.js'];
+  const buildScripts = ['scripts/build.js', 'scripts/lib/bundle.js', 'scripts/lib/inline-wasm.js'];
   // The declarations are written last, and a debug build has none.
   if (isOutdated('dist/index.d.ts', [...sources, ...buildScripts])) {
     run([process.execPath, 'scripts/build.js'], { stdio });

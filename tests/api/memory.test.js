@@ -177,6 +177,9 @@ test('init takes the exported module, and no other', (context) => {
   const empty = new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0));
   refuses(() => init(file), 'ARGUMENT', 'WebAssembly.Module');
   refuses(() => init(empty), 'ARGUMENT', 'tensordict.wasm');
+  const otherBuild = Buffer.from(file);
+  otherBuild[otherBuild.length - 1] ^= 1; // The file ends with its build's name.
+  refuses(() => init(new WebAssembly.Module(otherBuild)), 'ARGUMENT', 'this build');
 
   const module = new WebAssembly.Module(file);
   const instantiate = context.mock.method(WebAssembly, 'Instance');

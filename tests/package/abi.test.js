@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { generatedFiles } from '../../scripts/abi/files.js';
-import { exportName, readTable } from '../../scripts/abi/table.js';
+import { readTable } from '../../scripts/abi/table.js';
 import { readText, root } from '../../scripts/lib/project.js';
 import { wasmPath } from '../../scripts/lib/stamp.js';
 
@@ -19,7 +19,7 @@ test('the module exports every call of the table', async () => {
   const names = exported.map(({ name }) => name);
   const table = await readTable();
   assert.deepEqual(
-    Object.keys(table.CALLS).filter((name) => !names.includes(exportName(table, name))),
+    Object.keys(table.CALLS).filter((name) => !names.includes(name)),
     [],
   );
 });
