@@ -1,6 +1,5 @@
 // The feeds that every host has: bytes, a Blob and a stream.
-import { fail } from './errors.js';
-import { describeValue } from './json.js';
+import { describeValue, fault } from './errors.js';
 import { checkDataBytes } from './limits.js';
 import { PIECE_BYTES } from './pieces.js';
 import { NO_BYTES, READ_AHEAD_BYTES, type ByteReader, type Feed } from './reader.js';
@@ -19,7 +18,7 @@ export function asBytes(value: unknown): Uint8Array | undefined {
       ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
       : new Uint8Array(value as ArrayBuffer);
   } catch {
-    return fail('ARGUMENT', 'the buffer of the bytes is detached');
+    return fault('ARGUMENT', 'the buffer of the bytes is detached');
   }
 }
 
@@ -43,7 +42,7 @@ export function blobFeed(blob: Blob): Feed {
 export function streamFeed(
   stream: ReadableStream<unknown>,
 ): Required<Pick<Feed, 'read' | 'close'>> {
-  if (stream.locked) fail('ARGUMENT', 'the stream is locked: something else has read it');
+  if (stream.locked) fault('ARGUMENT', 'the stream is locked: something else has read it');
   const reader = stream.getReader();
   return {
     async read() {
@@ -52,7 +51,7 @@ export function streamFeed(
         if (done) return NO_BYTES;
         const bytes = asBytes(value);
         if (!bytes)
-          fail('ARGUMENT', `expected the stream to give bytes, got ${describeValue(value)}`);
+          fault('ARGUMENT', `expected the stream to give bytes, got ${describeValue(value)}`);
         if (bytes.length > 0) return bytes;
       }
     },

@@ -1,5 +1,5 @@
 // Telling a file's format from its first bytes, and saying what a file of no known format seems to be.
-import { fail, quote } from './errors.js';
+import { fault, quote } from './errors.js';
 import { latin1, NPY_SIGNATURE } from './npy.js';
 import type { ByteReader } from './reader.js';
 
@@ -29,10 +29,10 @@ export async function identify(reader: ByteReader): Promise<'safetensors' | 'npy
   if (start.startsWith('PK\x03\x04') || start.startsWith('PK\x05\x06')) return 'npz';
 
   const [, mistake] = MISTAKES.find(([pattern]) => pattern.test(start)) ?? [];
-  if (start === '') fail('FORMAT', 'the file is empty');
+  if (start === '') fault('FORMAT', 'the file is empty');
   if (start.length <= HEADER_START)
-    fail('FORMAT', `the file is cut short: it has ${start.length} bytes`);
-  if (mistake) fail('FORMAT', `this seems to be ${mistake}`);
+    fault('FORMAT', `the file is cut short: it has ${start.length} bytes`);
+  if (mistake) fault('FORMAT', `this seems to be ${mistake}`);
   if (opensHeader) return 'safetensors';
-  return fail('FORMAT', `this is not safetensors, npy or npz: it starts with ${quote(start)}`);
+  return fault('FORMAT', `this is not safetensors, npy or npz: it starts with ${quote(start)}`);
 }

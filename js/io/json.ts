@@ -1,5 +1,6 @@
 // JSON in headers: reading it within limits, and writing only what will read back the same.
-import { fail, failAt, quote, type Path } from './errors.js';
+import { isPlainObject } from '../base/arguments.js';
+import { describeValue, fault, failAt, quote, type Path } from './errors.js';
 import { checkHeaderBytes, MAX_JSON_DEPTH, MAX_LEVELS, MAX_VALUES } from './limits.js';
 
 export type JsonObject = Record<string, unknown>;
@@ -35,18 +36,18 @@ function checkComplexity(what: string, text: string): void {
     else if (character === '[' || character === '{') {
       values++;
       if (++depth > MAX_JSON_DEPTH) {
-        fail('LIMIT', `${what} nests past the limit of ${MAX_JSON_DEPTH} brackets`);
+        fault('LIMIT', `${what} nests past the limit of ${MAX_JSON_DEPTH} brackets`);
       }
     }
   }
-  if (values > MAX_VALUES) fail('LIMIT', `${what} is past the limit of 2^23 values`);
+  if (values > MAX_VALUES) fault('LIMIT', `${what} is past the limit of 2^23 values`);
 }
 
 function unlessMalformed<T>(what: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    return fail(
+    return fault(
       'FORMAT',
       `the file is damaged: ${what} is not JSON: ${quote((error as Error).message)}`,
     );
@@ -68,7 +69,7 @@ export function jsonText(what: string, value: object): string {
     text = JSON.stringify(value);
   } catch {
     // The values were checked, so only the engine's limit on a string's length is left to fail.
-    return fail('LIMIT', `${what} is past the limit of 100 MB`);
+    return fault('LIMIT', `${what} is past the limit of 100 MB`);
   }
   checkComplexity(what, text);
   return text;
@@ -78,18 +79,6 @@ export function jsonBytes(what: string, value: object): Uint8Array {
   const bytes = new TextEncoder().encode(jsonText(what, value));
   checkHeaderBytes(what, bytes.length);
   return bytes;
-}
-
-function isPlainObject(value: unknown): value is JsonObject {
-  if (!isObject(value)) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
-
-export function describeValue(value: unknown): string {
-  if (value === undefined || value === null || typeof value === 'number') return String(value);
-  if (typeof value !== 'object') return `a ${typeof value}`;
-  return isPlainObject(value) ? 'an object' : `an instance of ${value.constructor?.name}`;
 }
 
 /** A copy of a non-tensor's value. It refuses what JSON.stringify would drop or change. */

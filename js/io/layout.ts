@@ -2,7 +2,7 @@
 // container. It is a stored format: every later version must read version 1. docs/file-formats.md
 // describes it.
 import { numelOf } from './dtypes.js';
-import { expect, fail, type Path } from './errors.js';
+import { expect, fault, type Path } from './errors.js';
 import { isList, isObject, isSize, isSizes, jsonText, parseJson, type JsonObject } from './json.js';
 import { checkLevels } from './limits.js';
 import type { ContainerTree, DictTree, StackTree, Tree } from './tree.js';
@@ -91,7 +91,7 @@ export function readLayout(text: unknown): Layout {
   expectInLayout(isObject(layout) && isSize(layout.version), 'a version');
   if (layout.version !== VERSION) {
     const versions = `has version ${layout.version}, and this release reads version ${VERSION}`;
-    fail('FORMAT', `${WHAT} ${versions}; update tensordict-wasm`);
+    fault('FORMAT', `${WHAT} ${versions}; update tensordict-wasm`);
   }
   return readContainer(layout.root, []);
 }

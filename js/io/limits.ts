@@ -1,5 +1,5 @@
 // The limits on a file. Saving obeys them too, so that whatever is saved can be loaded.
-import { fail, failAt, type Path } from './errors.js';
+import { fault, failAt, type Path } from './errors.js';
 
 /** These three are the core's own, checked here before any data is read. */
 export const MAX_DIMS = 16;
@@ -15,12 +15,12 @@ export const MAX_STRING_BYTES = 2 ** 30;
 export const MAX_ARRAYS = 100_000;
 
 export function checkDataBytes(bytes: number): void {
-  if (bytes > MAX_DATA_BYTES) fail('LIMIT', `${bytes} bytes of data are past the limit of 4 GiB`);
+  if (bytes > MAX_DATA_BYTES) fault('LIMIT', `${bytes} bytes of data are past the limit of 4 GiB`);
 }
 
 export function checkHeaderBytes(what: string, bytes: number): void {
   if (bytes > MAX_HEADER_BYTES) {
-    fail('LIMIT', `${what} of ${bytes} bytes is past the limit of 100 MB`);
+    fault('LIMIT', `${what} of ${bytes} bytes is past the limit of 100 MB`);
   }
 }
 

@@ -1,7 +1,9 @@
 // `load`: from any source, to the reader of its format.
+import { readOptions } from '../base/arguments.js';
+import { refuse } from '../base/errors.js';
 import type { Container, Ints, Shaped, TensorDict } from '../index.js';
-import { asPath, hasMethod, isUrl, readOptions, refuse } from './arguments.js';
-import { fail, reworded } from './errors.js';
+import { asPath, hasMethod, isUrl } from './arguments.js';
+import { fault, inCall } from './errors.js';
 import { asBytes, blobFeed, bytesFeed, streamFeed } from './feeds.js';
 import { identify } from './identify.js';
 import { isList } from './json.js';
@@ -16,12 +18,14 @@ import { readSafetensors } from './safetensors.js';
 import type { Keys } from './tree.js';
 import type { LoadOptions, LoadSource } from './types.js';
 
+const OP = 'load';
+
 function readKeys(keys: unknown): Keys {
   if (keys === undefined) return undefined;
-  if (!isList(keys)) refuse('keys', 'an array of strings', keys);
+  if (!isList(keys)) refuse(OP, 'keys', 'an array of strings', keys);
   return new Set(
     Array.from(keys, (key) =>
-      typeof key === 'string' ? key : refuse('each key', 'a string', key),
+      typeof key === 'string' ? key : refuse(OP, 'each key', 'a string', key),
     ),
   );
 }
@@ -29,18 +33,18 @@ function readKeys(keys: unknown): Keys {
 function readBatchSize(batchSize: unknown): Ints | undefined {
   if (batchSize === undefined) return undefined;
   if (!isList(batchSize) && !ArrayBuffer.isView(batchSize))
-    refuse('batchSize', 'an array', batchSize);
+    refuse(OP, 'batchSize', 'an array', batchSize);
   return Array.from(batchSize as number[]);
 }
 
 /** Content-Length is of no use as a size, since it counts the bytes before they are decompressed. */
 function responseFeed(response: Response): Feed {
-  if (response.bodyUsed) fail('ARGUMENT', 'the body of the response has been read already');
+  if (response.bodyUsed) fault('ARGUMENT', 'the body of the response has been read already');
   const feed = response.body ? streamFeed(response.body) : bytesFeed(NO_BYTES);
   if (response.ok) return feed;
   void feed.close?.();
   const status = `${response.status} ${response.statusText}`.trim();
-  return fail('ARGUMENT', `the response has the status ${status}`);
+  return fault('ARGUMENT', `the response has the status ${status}`);
 }
 
 async function openFeed(source: unknown): Promise<Feed> {
@@ -51,6 +55,7 @@ async function openFeed(source: unknown): Promise<Feed> {
   if (hasMethod(source, 'blob')) return responseFeed(source as Response);
   if (hasMethod(source, 'arrayBuffer')) return blobFeed(source as Blob);
   return refuse(
+    OP,
     'the source',
     'bytes, a Blob, a Response, a ReadableStream, a URL or a path',
     source,
@@ -63,7 +68,7 @@ async function readFile(feed: Feed, loading: Loading, needsContainer: boolean): 
   if (format === 'safetensors') return readSafetensors(reader, loading);
   if (format === 'npz') return readNpz(reader, loading);
   if (needsContainer)
-    fail('ARGUMENT', 'an npy file holds one tensor, so it takes no keys or batchSize');
+    fault('ARGUMENT', 'an npy file holds one tensor, so it takes no keys or batchSize');
   const array = await readNpy(reader, loading);
   // The array itself is freed when the load ends.
   return array.index('...');
@@ -102,10 +107,10 @@ export async function load<Result extends Shaped = TensorDict>(
   let loading: Loading | undefined;
   let feed: Feed | undefined;
   try {
-    const given = readOptions(options, ['batchSize', 'keys']);
+    const given = readOptions(OP, options, ['batchSize', 'keys']);
     const batchSize = readBatchSize(given.batchSize);
     loading = new Loading(readKeys(given.keys));
-    const path = asPath(source);
+    const path = asPath(OP, source);
     let result: Shaped;
     if (path !== undefined && (await fs().stat(path)).isDirectory()) {
       result = await readFolder(path, loading);
@@ -115,7 +120,7 @@ export async function load<Result extends Shaped = TensorDict>(
     }
     return (batchSize ? withBatchSize(result as Container, batchSize) : result) as Result;
   } catch (error) {
-    throw reworded(error, (message) => `load: ${message}`);
+    throw inCall(OP, error);
   } finally {
     loading?.end();
     await feed?.close?.();

@@ -2,7 +2,7 @@
 import { nonTensor, nonTensorStack } from '../index.js';
 import type { Shaped, Tensor } from '../index.js';
 import { bytesOf, checkShape, DTYPES, findDType, numelOf } from './dtypes.js';
-import { expect, fail, failAt, quote, type Path } from './errors.js';
+import { expect, fault, failAt, quote, type Path } from './errors.js';
 import type { Loading } from './loading.js';
 import { piecesOf } from './pieces.js';
 import type { ByteReader } from './reader.js';
@@ -40,18 +40,18 @@ async function readHeaderText(reader: ByteReader): Promise<string> {
   const start = await reader.take(NPY_SIGNATURE.length + 2);
   expect(latin1(start).startsWith(NPY_SIGNATURE), 'the signature of an npy file');
   const version = start[NPY_SIGNATURE.length];
-  if (version < 1 || version > 3) fail('FORMAT', `version ${version} of npy is not supported`);
+  if (version < 1 || version > 3) fault('FORMAT', `version ${version} of npy is not supported`);
   const field = new DataView((await reader.take(version === 1 ? 2 : 4)).buffer);
   const length = version === 1 ? field.getUint16(0, true) : field.getUint32(0, true);
   if (length > MAX_HEADER_BYTES) {
-    fail('LIMIT', `the npy header of ${length} bytes is past the limit of 1 MiB`);
+    fault('LIMIT', `the npy header of ${length} bytes is past the limit of 1 MiB`);
   }
   // Only the field names of a structured array can be more than ASCII.
   return latin1(await reader.take(length)).trim();
 }
 
 function parseHeader(text: string): { descr: string; isFortran: boolean; shape: number[] } {
-  if (/['"]descr['"]\s*:\s*\[/.test(text)) fail('FORMAT', `the file holds ${REFUSED_KINDS.V}`);
+  if (/['"]descr['"]\s*:\s*\[/.test(text)) fault('FORMAT', `the file holds ${REFUSED_KINDS.V}`);
   const [, descr] = /['"]descr['"]\s*:\s*['"]([^'"]*)['"]/.exec(text) ?? [];
   const [, order] = /['"]fortran_order['"]\s*:\s*(True|False)\b/.exec(text) ?? [];
   const [, tuple] = /['"]shape['"]\s*:\s*\(([\dL,\s]*)\)/.exec(text) ?? [];
@@ -88,7 +88,7 @@ async function readElements(
   const dtype = findDType('npy', name);
   if (!dtype) {
     const kind = REFUSED_KINDS[name.charAt(0)] ?? 'an array of a dtype that is not supported';
-    fail('FORMAT', `with the dtype ${quote(descr)}, the file holds ${kind}`);
+    fault('FORMAT', `with the dtype ${quote(descr)}, the file holds ${kind}`);
   }
   const bytes = bytesOf({ dtype, shape });
   reader.expectAtLeast(bytes);

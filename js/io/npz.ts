@@ -1,6 +1,6 @@
 // numpy's format for several arrays: a zip of npy files, whose paths are the keys.
 import type { Container, Shaped, Tensor } from '../index.js';
-import { blaming, expect, fail, failAt, quote, type Path } from './errors.js';
+import { blaming, expect, fault, failAt, quote, type Path } from './errors.js';
 import { checkDataBytes, checkLevels } from './limits.js';
 import type { Loading } from './loading.js';
 import { npyOfStrings, npyOfTensor, readNpy, type NpyFile } from './npy.js';
@@ -18,10 +18,10 @@ const EXTENSION = '.npy';
 function checkIsNpz(files: ZippedFile[]): void {
   if (files.some(({ name }) => /(^|\/)data\.pkl$/.test(name))) {
     const advice = 'in Python, save it again with safetensors or with td.save(folder)';
-    fail('FORMAT', `this seems to be a PyTorch .pt file, which is pickled; ${advice}`);
+    fault('FORMAT', `this seems to be a PyTorch .pt file, which is pickled; ${advice}`);
   }
   const other = files.find(({ name }) => !name.endsWith(EXTENSION));
-  if (other) fail('FORMAT', `this is a zip but not an npz: it holds ${quote(other.name)}`);
+  if (other) fault('FORMAT', `this is a zip but not an npz: it holds ${quote(other.name)}`);
 }
 
 /** The files by key. A Map stands for a folder. */
@@ -33,7 +33,7 @@ function addFile(root: Folder, file: ZippedFile): void {
   checkLevels(folders);
   expect(!folders.includes('..'), `no path that leaves the zip, got ${quote(file.name)}`);
   const refuse = (): never =>
-    fail('FORMAT', `${quote(file.name)} needs a key that another array of the npz has taken`);
+    fault('FORMAT', `${quote(file.name)} needs a key that another array of the npz has taken`);
   let folder = root;
   for (const name of folders) {
     const inner = folder.get(name) ?? (new Map() as Folder);

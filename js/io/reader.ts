@@ -1,5 +1,5 @@
 // Reading a source's bytes in order, however the source hands them over.
-import { fail } from './errors.js';
+import { fault } from './errors.js';
 
 /** Where bytes come from. */
 export interface Feed {
@@ -51,7 +51,7 @@ export class ByteReader {
   }
 
   private failCut(size: number, needed: number): never {
-    return fail('FORMAT', `the file is cut short: it has ${size} bytes, and needs ${needed}`);
+    return fault('FORMAT', `the file is cut short: it has ${size} bytes, and needs ${needed}`);
   }
 
   /** Fails at once if it is already known that fewer than `count` bytes are left. */

@@ -1,9 +1,11 @@
 // `save` and `toBytes`: from a tensor or a container, through a format, to any target.
+import { readOptions } from '../base/arguments.js';
+import { refuse } from '../base/errors.js';
 import { LazyStackedTensorDict, openScope, Tensor, TensorDict } from '../index.js';
 import type { Container } from '../index.js';
-import { asPath, hasMethod, readOptions, refuse } from './arguments.js';
+import { asPath, hasMethod } from './arguments.js';
 import { totalBytes } from './dtypes.js';
-import { fail, quote, reworded } from './errors.js';
+import { fault, inCall, quote } from './errors.js';
 import { checkDataBytes } from './limits.js';
 import { replaceFile } from './node/files.js';
 import { paths } from './node/system.js';
@@ -21,14 +23,15 @@ const FORMATS: readonly Format[] = [...FILE_FORMATS, 'tensordict'];
 /** What is being saved, as it was at the call. */
 type Captured = Tensor | ContainerTree<Tensor>;
 
-function captureInput(input: unknown): Captured {
+function captureInput(op: string, input: unknown): Captured {
   if (input instanceof Tensor) return input.index('...') as Tensor;
   if (input instanceof TensorDict || input instanceof LazyStackedTensorDict) return capture(input);
-  return refuse('the input', 'a tensor or a container', input);
+  return refuse(op, 'the input', 'a tensor or a container', input);
 }
 
 /** Captures `input` before it returns, and holds the views until `write` has settled. */
 async function withCaptured<T>(
+  op: string,
   input: unknown,
   write: (captured: Captured) => Promise<T>,
 ): Promise<T> {
@@ -36,7 +39,7 @@ async function withCaptured<T>(
   try {
     let captured!: Captured;
     const tensors = views.run(() => {
-      captured = captureInput(input);
+      captured = captureInput(op, input);
       return captured instanceof Tensor ? [captured] : leavesOf(captured);
     });
     checkDataBytes(totalBytes(tensors));
@@ -54,22 +57,22 @@ function formatOfPath(path: string): Format {
   const advice = 'end the path in .safetensors, .npy or .npz, or give { format }';
   return (
     FILE_FORMATS.find((format) => extension === `.${format}`) ??
-    fail('ARGUMENT', `the extension ${quote(extension)} names no format; ${advice}`)
+    fault('ARGUMENT', `the extension ${quote(extension)} names no format; ${advice}`)
   );
 }
 
-function readFormat(options: unknown): Format | undefined {
-  const { format } = readOptions(options, ['format']);
+function readFormat(op: string, options: unknown): Format | undefined {
+  const { format } = readOptions(op, options, ['format']);
   if (format === undefined) return undefined;
   return (
     FORMATS.find((each) => each === format) ??
-    refuse('format', `one of ${FORMATS.join(', ')}`, format)
+    refuse(op, 'format', `one of ${FORMATS.join(', ')}`, format)
   );
 }
 
 function asTree(captured: Captured, format: Format): ContainerTree<Tensor> {
   if (!(captured instanceof Tensor)) return captured;
-  return fail(
+  return fault(
     'ARGUMENT',
     `the format ${format} holds a container; put the tensor in one, or use npy`,
   );
@@ -80,19 +83,19 @@ function encode(
   format: Format = captured instanceof Tensor ? 'npy' : 'safetensors',
 ): Encoded {
   if (format === 'tensordict')
-    fail('ARGUMENT', 'the format tensordict is a folder, so it needs a path');
+    fault('ARGUMENT', 'the format tensordict is a folder, so it needs a path');
   if (format === 'safetensors') return encodeSafetensors(asTree(captured, format));
   if (format === 'npz') return encodeNpz(asTree(captured, format));
   if (!(captured instanceof Tensor)) {
-    fail('ARGUMENT', 'the format npy holds one tensor; for a container, use npz or safetensors');
+    fault('ARGUMENT', 'the format npy holds one tensor; for a container, use npz or safetensors');
   }
   const { size, pieces } = npyOfTensor(captured);
   return fileOf(size, pieces);
 }
 
 function saveToPath(input: unknown, path: string, options: unknown): Promise<void> {
-  const format = readFormat(options) ?? formatOfPath(path);
-  return withCaptured(input, (captured) =>
+  const format = readFormat('save', options) ?? formatOfPath(path);
+  return withCaptured('save', input, (captured) =>
     format === 'tensordict'
       ? replaceFolder(path, asTree(captured, format))
       : replaceFile(path, encode(captured, format)),
@@ -104,11 +107,11 @@ async function saveToStream(
   stream: WritableStream,
   options: unknown,
 ): Promise<void> {
-  if (stream.locked) fail('ARGUMENT', 'the stream is locked: something else is writing to it');
+  if (stream.locked) fault('ARGUMENT', 'the stream is locked: something else is writing to it');
   const writer = stream.getWriter();
   try {
-    const format = readFormat(options);
-    await withCaptured(input, (captured) =>
+    const format = readFormat('save', options);
+    await withCaptured('save', input, (captured) =>
       encode(captured, format).writeTo((bytes) => writer.write(bytes)),
     );
     await writer.close();
@@ -142,13 +145,13 @@ export async function save(
   options?: SaveOptions,
 ): Promise<void> {
   try {
-    const path = asPath(target);
+    const path = asPath('save', target);
     if (path !== undefined) await saveToPath(input, path, options);
     else if (hasMethod(target, 'getWriter'))
       await saveToStream(input, target as WritableStream, options);
-    else refuse('the target', 'a WritableStream, or in Node a path', target);
+    else refuse('save', 'the target', 'a WritableStream, or in Node a path', target);
   } catch (error) {
-    throw reworded(error, (message) => `save: ${message}`);
+    throw inCall('save', error);
   }
 }
 
@@ -176,8 +179,8 @@ export async function toBytes(
   options?: SaveOptions<FileFormat>,
 ): Promise<ReturnType<Uint8Array['slice']>> {
   try {
-    const format = readFormat(options);
-    return await withCaptured(input, async (captured) => {
+    const format = readFormat('toBytes', options);
+    return await withCaptured('toBytes', input, async (captured) => {
       const file = encode(captured, format);
       const bytes = new Uint8Array(file.size ?? (await measure(file)));
       let end = 0;
@@ -188,6 +191,6 @@ export async function toBytes(
       return bytes;
     });
   } catch (error) {
-    throw reworded(error, (message) => `toBytes: ${message}`);
+    throw inCall('toBytes', error);
   }
 }

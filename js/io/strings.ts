@@ -1,6 +1,5 @@
 // numpy's Unicode arrays: each string is `width` 32-bit code points, with zeros after its end.
-import { expect, fail, failAt, type Path } from './errors.js';
-import { describeValue } from './json.js';
+import { describeValue, expect, fault, failAt, type Path } from './errors.js';
 import { MAX_STRING_BYTES, MAX_STRING_LENGTH, MAX_VALUES } from './limits.js';
 import { elementsIn } from './loading.js';
 import { PIECE_BYTES } from './pieces.js';
@@ -17,11 +16,11 @@ export class StringBudget {
   private bytes = 0;
 
   spend(count: number, width: number): void {
-    if (width > MAX_STRING_LENGTH) fail('LIMIT', 'a string is past the limit of 2^24 characters');
+    if (width > MAX_STRING_LENGTH) fault('LIMIT', 'a string is past the limit of 2^24 characters');
     this.count += count;
     this.bytes += count * width * CODE_BYTES;
-    if (this.count > MAX_VALUES) fail('LIMIT', 'the file is past the limit of 2^23 strings');
-    if (this.bytes >= MAX_STRING_BYTES) fail('LIMIT', 'the strings are past the limit of 1 GiB');
+    if (this.count > MAX_VALUES) fault('LIMIT', 'the file is past the limit of 2^23 strings');
+    if (this.bytes >= MAX_STRING_BYTES) fault('LIMIT', 'the strings are past the limit of 1 GiB');
   }
 }
 

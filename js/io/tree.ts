@@ -12,7 +12,7 @@ import {
   TensorDictError,
 } from '../index.js';
 import type { Container, Shaped } from '../index.js';
-import { fail, quote, type Path } from './errors.js';
+import { fault, quote, type Path } from './errors.js';
 import { copyJson } from './json.js';
 
 interface Batched {
@@ -87,7 +87,7 @@ export function checkKeysFound(keys: Keys, found: Iterable<string>): void {
   if (missing === undefined) return;
   const shown = [...known].slice(0, SHOWN).map(quote).join(', ') || 'none';
   const more = known.size > SHOWN ? ', …' : '';
-  fail('KEY', `there is no entry ${quote(missing)}; the keys are ${shown}${more}`);
+  fault('KEY', `there is no entry ${quote(missing)}; the keys are ${shown}${more}`);
 }
 
 /** Keeps only the entries that `keys` names. In a lazy stack, it does so in each member. */
@@ -200,7 +200,7 @@ export function assemble(tree: ContainerTree<Shaped>): Container {
   } catch (error) {
     if (!(error instanceof TensorDictError)) throw error;
     if (['OUT_OF_MEMORY', 'BORROWED', 'LIMIT'].includes(error.code)) throw error;
-    return fail(
+    return fault(
       'FORMAT',
       `the file is damaged: its entries do not fit together (${error.message})`,
     );

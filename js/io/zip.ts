@@ -1,6 +1,6 @@
 // Reading and writing the files inside a zip, through zip.js.
 import type { FileEntry, Reader } from '@zip.js/zip.js';
-import { expect, fail } from './errors.js';
+import { expect, fault } from './errors.js';
 import { holdAll, streamFeed } from './feeds.js';
 import { checkHeaderBytes, MAX_ARRAYS } from './limits.js';
 import type { NpyFile } from './npy.js';
@@ -11,7 +11,7 @@ import { ByteReader, type Feed } from './reader.js';
 const RECORD_BYTES = 46;
 
 export function checkFileCount(count: number): void {
-  if (count > MAX_ARRAYS) fail('LIMIT', `the npz is past the limit of ${MAX_ARRAYS} arrays`);
+  if (count > MAX_ARRAYS) fault('LIMIT', `the npz is past the limit of ${MAX_ARRAYS} arrays`);
 }
 
 export interface ZippedFile {
@@ -44,7 +44,7 @@ function adapt(feed: Feed, size: number): { source: Partial<Reader<unknown>>; ex
     source: { size, readUint8Array },
     explain(error) {
       if (ownFailures.length > 0) throw ownFailures[0];
-      return fail('FORMAT', `the zip is damaged or cut short: ${(error as Error).message}`);
+      return fault('FORMAT', `the zip is damaged or cut short: ${(error as Error).message}`);
     },
   };
 }

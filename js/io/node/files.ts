@@ -1,5 +1,5 @@
 // Reading a file, and replacing a file or a folder so that the old one is whole until the new one is.
-import { fail, quote } from '../errors.js';
+import { fault, quote } from '../errors.js';
 import type { Encoded } from '../pieces.js';
 import { READ_AHEAD_BYTES, type Feed } from '../reader.js';
 import { fs, paths, unlessMissing, type FileHandle, type Stats } from './system.js';
@@ -102,7 +102,7 @@ export function replacing(
 export function replaceFile(path: string, content: Encoded): Promise<void> {
   return replacing(path, async ({ target, old, draft }) => {
     if (old && !old.isFile())
-      fail('ARGUMENT', `${quote(path)} is not a file, so it is not replaced`);
+      fault('ARGUMENT', `${quote(path)} is not a file, so it is not replaced`);
     await writeNewFile(draft, content, old);
     await fs().rename(draft, target);
   });

@@ -1,6 +1,6 @@
 // Node's file system. It is asked for when a path is used and is never imported, so that a bundler
 // for browsers finds nothing of Node here.
-import { fail } from '../errors.js';
+import { fault } from '../errors.js';
 
 export interface Stats {
   size: number;
@@ -66,7 +66,7 @@ export function isNode(): boolean {
 
 export function builtin<Name extends keyof Modules>(name: Name): Modules[Name] {
   return (
-    hostProcess()?.getBuiltinModule?.(name) ?? fail('ARGUMENT', 'a path needs Node 20.16 or later')
+    hostProcess()?.getBuiltinModule?.(name) ?? fault('ARGUMENT', 'a path needs Node 20.16 or later')
   );
 }
 

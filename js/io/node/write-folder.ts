@@ -1,7 +1,7 @@
 // Saving the folder that Python's `TensorDict.load(path)` reads.
 import type { Tensor } from '../../index.js';
 import { bytesOf, DTYPES } from '../dtypes.js';
-import { fail, failAt, quote, type Path } from '../errors.js';
+import { fault, failAt, quote, type Path } from '../errors.js';
 import { jsonBytes } from '../json.js';
 import { fileOf, piecesOf, type Encoded } from '../pieces.js';
 import type { ContainerTree, DictTree, Tree } from '../tree.js';
@@ -146,7 +146,7 @@ async function findStranger(folder: string): Promise<string | undefined> {
 /** Only an empty folder, or one that holds a saved dict and nothing else, may be replaced. */
 async function checkReplaceable(target: string, old: Stats): Promise<void> {
   const refuse = (reason: string): never =>
-    fail(
+    fault(
       'ARGUMENT',
       `${quote(target)} is not a saved tensordict, so it is not replaced: ${reason}`,
     );
