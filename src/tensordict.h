@@ -154,7 +154,7 @@ void td_draft_adopt(td_node *draft, td_node *node);
 // Says that a user typed these numbers out, so a write refuses them, instead of casting them, where
 // a dtype cannot hold them. With `has_no_dtype`, their own dtype only carries them, and is not one
 // that math should promote to.
-void td_draft_literal(td_node *operand, bool has_no_dtype);
+void td_draft_literal(td_node *node, bool has_no_dtype);
 // Says that a list holds views of the members of `stack`, and so overlaps itself if that does.
 void td_draft_views_of(td_node *list, const td_node *stack);
 // Gives the draft whole-batch values of its own, in place of ones that it shares. A node that the

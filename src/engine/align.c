@@ -66,7 +66,7 @@ static td_status align_tensor(td_node *value, td_node *like, context c, td_node 
     return TD_FAIL(TD_SHAPE, "expected the shape %S, got %S", &shape, &value->shape);
   }
   select_view(&view, c.member);
-  if (value->flags.is_literal) TD_TRY(td_check_exact_view(&view, dtype));
+  if (value->operand.is_literal) TD_TRY(td_check_exact_view(&view, dtype));
   td_unsettle(value);
   if (!c.rules.casts || view.dtype == dtype) return td_leaf_sharing(&view, result);
   TD_TRY(td_leaf_new(&view.shape, dtype, result));
@@ -90,7 +90,7 @@ static td_status align_to_broadcast(td_node *value, td_node *like, context c, td
   TD_TRY(stacked_shape(like, c.member, &shape));
   TD_TRY(td_alias_operand(value, result));
   if (value->kind == TD_CONSTANT) return TD_OK;
-  if (c.is_row) (*result)->flags.was_scalar = false;
+  if (c.is_row) (*result)->operand.was_scalar = false;
   td_view *view = &(*result)->view;
   while (view->shape.ndim < shape.ndim) td_view_insert(view, c.new_dims_at, 1, 0);
   if (select_or_repeat(view, c.member)) return TD_OK;
@@ -108,7 +108,7 @@ static td_status align_leaf(td_node *value, td_node *like, context c, td_node **
     return passes_by ? TD_OK : refuse_kind(value, like, TD_DTYPE);
   }
   if (value->kind == TD_LEAF) return align_tensor(value, like, c, result);
-  if (value->flags.is_literal && !c.rules.scalars_fill) {
+  if (value->operand.is_literal && !c.rules.scalars_fill) {
     TD_TRY(td_check_exact_scalar(value->value, td_dtype_of(like)));
   }
   uint64_t bits;
@@ -134,7 +134,6 @@ static td_status add_extras(td_node *value, td_node *like, context c, td_node *r
     td_node *extra;
     TD_TRY(select_node(entry, c.member, &extra));
     td_append(result, entry->key, extra);
-    extra->flags.is_extra = true;
     TD_TRY(td_fit(extra, &like->shape));
     TD_TRY(td_check_depth(like, extra));
   }

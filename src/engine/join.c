@@ -18,7 +18,7 @@ static td_node *first_of(td_items items) {
 
 // An empty array that a user typed out, such as [], says nothing of a dtype.
 static bool is_untyped(const td_node *item) {
-  return item->flags.has_no_dtype && td_shape_numel(&item->shape) == 0;
+  return item->operand.has_no_dtype && td_shape_numel(&item->shape) == 0;
 }
 
 td_node *td_model_of(td_items items) {

@@ -50,7 +50,6 @@ td_status td_mix_on_dense_copy(td_node *stack, const td_place *place, int axis, 
     return TD_OK;
   }
   TD_TRY(copy_into_members(mixed, axis, result));
-  (*result)->origin = stack;
-  (*result)->flags.replaces_origin = place->is_in_place;
+  td_set_origin(*result, stack, place->is_in_place);
   return TD_OK;
 }

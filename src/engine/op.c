@@ -69,7 +69,7 @@ int64_t td_axis_source(const td_axis *axis, uint32_t n, uint32_t size, uint32_t 
 void td_job_share(td_job *job, const td_view *view) {
   job->result->view = *view;
   job->result->flags.is_read_only = job->source->flags.is_read_only;
-  job->result->flags.is_literal = job->source->flags.is_literal;
+  job->result->operand.is_literal = job->source->operand.is_literal;
   td_storage_retain(view->block);
   td_unsettle(job->source);
 }

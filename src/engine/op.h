@@ -56,6 +56,13 @@ struct td_job {
   td_job *next;
 };
 
+// Where one member of a resulting lazy stack comes from.
+typedef struct {
+  uint32_t index;
+  bool is_blank; // it has only the keys and shapes of that member
+  bool is_copy; // in place, that member goes somewhere else, and not to the first place it is given
+} td_member_source;
+
 // The hooks through which the walker reaches an op. Any that an op has no use for may be NULL.
 typedef struct {
   // Checks a leaf. It may change the result's dtype, and its shape past the op's dimensions. It may
@@ -66,11 +73,17 @@ typedef struct {
   // Makes the result for a lazy stack whose stack dimension the op merges, splits, mixes or
   // reduces. `axis` is the result dimension that comes from it, or -1. See mix.h.
   td_status (*mix_members)(td_node *stack, const td_place *place, int axis, td_node **result);
+  // The source of member `j` of `size`, among `n`. Without this, it is what td_axis_source says.
+  td_member_source (*find_member)(const td_axis *axis, uint32_t n, uint32_t size, uint32_t j);
+  // Whether the op only adds or drops members at the end of this stack. In place, the walker can
+  // then pass the others by.
+  bool (*only_resizes_end)(const td_op *op, const td_node *stack);
   // Whether a non-tensor that is one value for the whole batch becomes a leaf of one per element.
   bool (*needs_elements)(const td_node *constant, const td_place *place);
   // For an op that acts on all the batch dimensions of each nested container, however many it has:
   // describes it anew, given `op` as the identity on those.
   void (*cover_nested)(td_op *op);
+  bool takes_operand_keys; // the result also gets the entries that only the first operand has
   bool only_views;
   bool prefers_views; // it copies only the leaves that it must
 } td_op_type;

@@ -24,9 +24,8 @@ td_status td_operand_to_member(td_operand *operand, int stack_dim, uint32_t inde
 
 td_status td_alias_operand(td_node *node, td_node **result) {
   TD_TRY(td_node_alias(node, result));
-  (*result)->flags.has_no_dtype = node->flags.has_no_dtype;
-  (*result)->flags.holds_integers = node->flags.holds_integers;
-  (*result)->flags.was_scalar = node->shape.ndim == 0;
+  (*result)->operand = node->operand;
+  (*result)->operand.was_scalar = node->shape.ndim == 0;
   return TD_OK;
 }
 

@@ -25,7 +25,7 @@ static td_status outline_leaf(const td_join *join, td_items items, td_node *mode
   TD_TRY(td_leaf_sharing(&model->view, result));
   td_view_insert(&(*result)->view, join->dim, shape->size[join->dim], 0);
   (*result)->origin = model;
-  (*result)->flags.is_outline = true;
+  (*result)->draft.role = TD_OUTLINES;
   return TD_OK;
 }
 

@@ -44,7 +44,7 @@ void td_tiles_begin(td_tile *tile, const td_node *leaf, const td_view *mask, uns
   tile->run = tile->start = tile->count = 0;
   tile->kept.count = tile->reduced.count = 1;
   tile->kept.at[0] = tile->reduced.at[0] = (td_tile_dim){.size = 1};
-  int stack_dim = leaf->flags.is_outline ? td_outlined_stack(leaf)->stack_dim : -1;
+  int stack_dim = leaf->draft.role == TD_OUTLINES ? td_outlined_stack(leaf)->stack_dim : -1;
   size_t width = td_dtype_width(leaf->view.dtype), results = 1;
   for (int d = leaf->shape.ndim - 1; d >= 0; d--) {
     bool is_reduced = reduced >> d & 1;
@@ -93,7 +93,7 @@ static bool find_terms(const td_tile *tile, size_t run, td_terms *terms) {
   size_t offset[STEPS], length = tile->reduced.at[0].size;
   locate(&tile->reduced, run, 0, offset);
   const td_node *leaf = tile->leaf;
-  if (leaf->flags.is_outline) leaf = td_outlined_leaf(leaf, (uint32_t)offset[PLACE]);
+  if (leaf->draft.role == TD_OUTLINES) leaf = td_outlined_leaf(leaf, (uint32_t)offset[PLACE]);
   place_grid(&terms->values, tile, &leaf->view, VALUES, offset);
   terms->mask.data = NULL;
   if (tile->mask) place_grid(&terms->mask, tile, tile->mask, MASK, offset);

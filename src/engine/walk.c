@@ -40,7 +40,7 @@ static td_status start_result(td_node *source, const td_place *place, td_node **
   const td_op *op = place->op;
   TD_TRY(td_node_like(source, &op->shape, result));
   td_node *node = *result;
-  node->flags.replaces_origin = place->is_in_place;
+  td_set_origin(node, source, place->is_in_place);
   TD_TRY(td_blame(source, td_shape_extend(&node->shape, &source->shape, op->rank)));
   if (!td_is_container(node)) return TD_OK;
   node->flags.is_read_only = source->flags.is_read_only && op->type->only_views;
@@ -112,7 +112,8 @@ static td_status walk_entries(walk *w, td_node *source, const td_place *place, t
 }
 
 // The entries that td_align has let the first operand add.
-static td_status walk_extras(walk *w, const td_place *place, td_node *result) {
+static td_status walk_extras(walk *w, const td_node *source, const td_place *place,
+                             td_node *result) {
   td_node *operand = place->operands[0].node;
   if (!operand || operand->kind != TD_DICT) return TD_OK;
   td_place at = *place;
@@ -120,7 +121,7 @@ static td_status walk_extras(walk *w, const td_place *place, td_node *result) {
   at.is_in_place = false;
   at.is_from_operand = true;
   TD_EACH_CHILD(entry, operand) {
-    if (entry->flags.is_extra) TD_TRY(walk_child(w, entry, &at, result));
+    if (!td_child(source, entry->key)) TD_TRY(walk_child(w, entry, &at, result));
   }
   return TD_OK;
 }
@@ -140,40 +141,58 @@ static td_status derive_member_op(walk *w, int stack_dim, int axis, const td_op 
   return TD_OK;
 }
 
-// A member that appears several times keeps its identity once: where a pad left it, else first.
-static bool claim(td_node *member, const td_axis *axis, uint32_t size, uint32_t j) {
-  int64_t own_place = (int64_t)member->key - axis->start;
-  bool stays_elsewhere = axis->rule == TD_AXIS_PAD && own_place >= 0 && own_place < size;
-  if (member->flags.is_claimed || (stays_elsewhere && own_place != j)) return false;
-  member->flags.is_claimed = true;
+// Dealing a stack's members out to the places of the result, from place `first` on.
+typedef struct {
+  td_axis axis;
+  uint32_t first;
+  // In place, a bool for each member from `first` on: whether it has been given a place. One that
+  // appears several times keeps its identity only there. NULL where none can appear twice.
+  td_node *is_placed;
+} dealing;
+
+static td_member_source find_member(const td_op *op, const td_axis *axis, uint32_t n, uint32_t size,
+                                    uint32_t j) {
+  if (op->type->find_member) return op->type->find_member(axis, n, size, j);
+  return (td_member_source){.index = (uint32_t)td_axis_source(axis, n, size, j)};
+}
+
+// Whether the member itself goes to the place at hand, and not a copy of it.
+static bool claim(const dealing *deal, td_member_source from) {
+  if (from.is_blank || from.is_copy) return false;
+  if (!deal->is_placed) return true;
+  uint8_t *is_placed = td_view_data(&deal->is_placed->view) + (from.index - deal->first);
+  if (*is_placed) return false;
+  *is_placed = true;
   return true;
 }
 
-// Makes member `j` of the result. `axis` says which of the source's it comes from.
-static td_status walk_member(walk *w, td_node *source, td_place place, const td_axis *axis,
+// Makes member `j` of the result.
+static td_status walk_member(walk *w, td_node *source, td_place place, const dealing *deal,
                              uint32_t j, td_node *result) {
-  uint32_t count = source->children.count, size = result->shape.size[result->stack_dim];
-  int64_t index = td_axis_source(axis, count, size, j);
-  td_node *nearest_edge = axis->start + j < 0 ? source->children.first : source->children.last;
-  td_node *member = index < 0 ? nearest_edge : td_child(source, (td_atom)index);
-  place.is_blank |= index < 0;
-  place.is_in_place = place.is_in_place && index >= 0 && claim(member, axis, size, j);
+  uint32_t size = result->shape.size[result->stack_dim];
+  td_member_source from = find_member(place.op, &deal->axis, source->children.count, size, j);
+  place.is_blank |= from.is_blank;
+  place.is_in_place = place.is_in_place && claim(deal, from);
   for (int i = 0; i < TD_MAX_OPERANDS; i++) {
     TD_TRY(td_blame(source, td_operand_to_member(&place.operands[i], source->stack_dim, j, size)));
   }
-  return walk_child(w, member, &place, result);
+  return walk_child(w, td_child(source, from.index), &place, result);
 }
 
-// Whether the op is an in-place pad of nothing but the end of the stack dimension.
-static bool only_pads_the_end(const td_node *stack, const td_place *place) {
-  const td_op *op = place->op;
-  bool is_padded = stack->stack_dim < op->rank && op->axes[stack->stack_dim].rule == TD_AXIS_PAD;
-  if (!place->is_in_place || !is_padded) return false;
-  for (int d = 0; d < op->rank; d++) {
-    bool is_resized = d != stack->stack_dim && op->shape.size[d] != stack->shape.size[d];
-    if (is_resized || op->axes[d].start != 0) return false;
+static td_status deal_members(walk *w, td_node *source, const td_place *place, td_axis axis,
+                              td_node *result) {
+  dealing deal = {axis, .first = result->settled};
+  td_shape dealt = {1, {source->children.count - deal.first}};
+  if (place->is_in_place && axis.rule != TD_AXIS_STEP && dealt.size[0] > 0) {
+    TD_TRY(td_leaf_new(&dealt, TD_BOOL, &deal.is_placed));
+    td_kernel_fill(&deal.is_placed->view, false);
   }
-  return true;
+  td_status status = TD_OK;
+  for (uint32_t j = deal.first; status == TD_OK && j < result->shape.size[result->stack_dim]; j++) {
+    status = walk_member(w, source, *place, &deal, j, result);
+  }
+  td_node_free(deal.is_placed);
+  return status;
 }
 
 // Gives a result with no members the keys that its source had.
@@ -204,15 +223,13 @@ static td_status walk_members(walk *w, td_node *source, td_place place, td_node 
   if (op->type->only_views && size > 1) {
     result->flags.is_expanded = source->flags.is_expanded || axis.step == 0;
   }
-  result->flags.extends_origin = only_pads_the_end(source, &place);
-  if (result->flags.extends_origin) result->settled = TD_MIN(source->settled, size);
-  uint32_t first = result->settled;
+  if (place.is_in_place && op->type->only_resizes_end && op->type->only_resizes_end(op, source)) {
+    result->draft.role = TD_REPLACES_END;
+    result->settled = TD_MIN(source->settled, size);
+  }
   place.is_repeated |= source->flags.is_expanded && !op->type->only_views;
   if (is_touched) TD_TRY(derive_member_op(w, source->stack_dim, result->stack_dim, &place.op));
-  td_node *member = place.is_in_place ? td_child(source, first) : NULL;
-  for (; member; member = member->next) member->flags.is_claimed = false;
-  for (uint32_t j = first; j < size; j++) TD_TRY(walk_member(w, source, place, &axis, j, result));
-  return TD_OK;
+  return deal_members(w, source, &place, axis, result);
 }
 
 // A view that drops the stack dimension is a view of one member.
@@ -251,7 +268,7 @@ static td_status walk_container(walk *w, td_node *source, td_place place, td_nod
   if (source->kind == TD_LAZY) return walk_stack(w, source, &place, result);
   TD_TRY(start_result(source, &place, result));
   TD_TRY(walk_entries(w, source, &place, *result));
-  return walk_extras(w, &place, *result);
+  return place.op->type->takes_operand_keys ? walk_extras(w, source, &place, *result) : TD_OK;
 }
 
 static td_status walk_node(walk *w, td_node *source, const td_place *place, td_node **result) {
@@ -272,7 +289,7 @@ static td_status walk_and_commit(const td_place *place, td_node *node, td_node *
   walk w = {.copies.end = &w.copies.first, .replacements.end = &w.replacements.first};
   *result = NULL;
   td_status status = walk_node(&w, node, place, result);
-  if (status == TD_OK && place->is_in_place && !(*result && (*result)->flags.replaces_origin)) {
+  if (status == TD_OK && place->is_in_place && !(*result && td_replaces_origin(*result))) {
     status = TD_FAIL(TD_SHAPE, "a lazy stack cannot lose its stack dimension in place");
   }
   if (status == TD_OK) status = td_commit(w.copies.first, w.replacements.first, place->is_in_place);

@@ -11,7 +11,7 @@
 
 typedef struct {
   uint32_t count; // of rows
-  // Linked by `next_step`. One that `replaces_origin` is the plan's own, and not the draft's.
+  // Linked by `next_step`. One that replaces its origin is the plan's own, and not the draft's.
   td_node *steps;
 } plan;
 
@@ -43,7 +43,7 @@ static td_status plan_leaf(plan *p, td_node *leaf, td_node *rows) {
   TD_TRY(td_leaf_new(&longer.shape, longer.dtype, &copy));
   td_write_rows(copy, 0, leaf);
   td_write_rows(copy, leaf->shape.size[0], rows);
-  copy->flags.replaces_origin = true;
+  copy->draft.role = TD_REPLACES;
   add_step(p, copy, leaf);
   return TD_OK;
 }
@@ -64,7 +64,7 @@ static td_status plan_new_members(plan *p, td_node *stack, td_node *rows) {
     if (!shares_anything(member)) continue;
     td_node *copy;
     TD_TRY(td_clone(member, &copy));
-    copy->flags.replaces_origin = true;
+    copy->draft.role = TD_REPLACES;
     add_step(p, copy, member);
   }
   return TD_OK;
@@ -106,7 +106,7 @@ static td_status plan_node(plan *p, td_node *node, td_node *rows) {
   td_shape_copy(&expected, &node->shape);
   expected.size[0] = p->count;
   TD_TRY(td_blame(node, td_check_joins(rows, node)));
-  if (rows->flags.is_loose || rows->kind == TD_CONSTANT) {
+  if (rows->draft.is_loose || rows->kind == TD_CONSTANT) {
     TD_TRY(td_fit(rows, &expected));
   } else if (td_is_no_rows(rows) ? p->count > 0 : !td_shape_equal(&rows->shape, &expected)) {
     return td_blame(node, TD_FAIL(TD_SHAPE, "expected rows of the shape %S to join %S, got %S",
@@ -118,7 +118,7 @@ static td_status plan_node(plan *p, td_node *node, td_node *rows) {
 
 // What says how many rows a draft has: itself, or in a plain object the first entry with a shape.
 static const td_node *find_counted(const td_node *rows) {
-  if (!rows->flags.is_loose) return rows->shape.ndim > 0 ? rows : NULL;
+  if (!rows->draft.is_loose) return rows->shape.ndim > 0 ? rows : NULL;
   TD_EACH_CHILD(entry, rows) {
     const td_node *counted = find_counted(entry);
     if (counted) return counted;
@@ -149,7 +149,7 @@ static size_t bytes_with(const td_node *leaf, uint32_t count) {
 
 static td_status enlarge_blocks(const plan *p) {
   for (const td_node *step = p->steps; step; step = step->next_step) {
-    if (step->flags.replaces_origin || td_is_container(step)) continue;
+    if (td_replaces_origin(step) || td_is_container(step)) continue;
     td_arena_want(step->origin->view.block, bytes_with(step->origin, p->count));
   }
   return td_arena_enlarge();
@@ -189,7 +189,7 @@ static void extend_container(td_node *node, td_node *rows, uint32_t count) {
 
 static void take_step(td_node *step, uint32_t count) {
   td_node *node = step->origin;
-  if (!step->flags.replaces_origin) {
+  if (!td_replaces_origin(step)) {
     (td_is_container(node) ? extend_container : extend_leaf)(node, step, count);
   } else if (td_is_container(node)) {
     td_replace(node, step); // It cannot fail, as the member is unlocked and keeps its shape.
@@ -206,7 +206,7 @@ td_status td_append_rows(td_node *node, td_node *rows) {
     next = step->next_step;
     if (status == TD_OK) {
       take_step(step, p.count);
-    } else if (step->flags.replaces_origin) {
+    } else if (td_replaces_origin(step)) {
       td_node_free(step);
     }
   }

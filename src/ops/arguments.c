@@ -124,7 +124,7 @@ td_status td_math_dims(const td_node *node, td_ints dims, unsigned *listed) {
 
 td_status td_check_mask(const td_node *mask) {
   if (!mask || !td_dtype_is_float(mask->view.dtype)) return TD_OK;
-  if (mask->flags.has_no_dtype && mask->flags.holds_integers) return TD_OK;
+  if (mask->operand.has_no_dtype && mask->operand.holds_integers) return TD_OK;
   return TD_FAIL(TD_DTYPE, "expected a mask of bools or integers, got %T; use to('bool')",
                  mask->view.dtype);
 }

@@ -58,7 +58,7 @@ td_status td_gather_inputs(const td_input_rules *rules, const td_node *leaf, int
     inputs->views[i] = node->kind == TD_CONSTANT
                            ? view_of_constant(node->value, &inputs->elements[i - 1])
                            : td_operand_view(operands[i - 1]);
-    types[i] = td_input_type_of(node, node->flags.was_scalar);
+    types[i] = td_input_type_of(node, node->operand.was_scalar);
     inputs->has_bool |= types[i].dtype == TD_BOOL;
   }
   inputs->dtype = TD_BOOL;
@@ -72,7 +72,7 @@ td_status td_check_literals(const td_input_rules *rules, const td_operand *opera
     const td_node *node = operands[i].node;
     if (node->kind == TD_CONSTANT) {
       TD_TRY(td_check_exact_scalar(node->value, dtype));
-    } else if (node->flags.has_no_dtype) {
+    } else if (node->operand.has_no_dtype) {
       td_view view = td_operand_view(operands[i]);
       TD_TRY(td_check_exact_view(&view, dtype));
     }
@@ -98,7 +98,7 @@ void td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
     if (is_constant && !stands_for(inputs->dtype, other->value)) inputs->dtype = TD_FLOAT64;
     return;
   }
-  if (!is_constant && !other->flags.has_no_dtype) return;
+  if (!is_constant && !other->operand.has_no_dtype) return;
   bool is_whole = !td_dtype_is_float(inputs->dtype);
   if (is_whole && td_check_literals(rules, operands, inputs->dtype) == TD_OK) return;
   // Rounding to float64 takes no integer across a fraction, and none as far as an infinity.

@@ -26,9 +26,15 @@ static td_status check_no_cycle(const td_node *container, const td_node *entry) 
     if (entry->origin != above) continue;
     return td_blame(entry, TD_FAIL(TD_ARGUMENT, "a container inside itself would make a cycle"));
   }
-  if (!entry->flags.is_loose) return TD_OK;
+  if (!entry->draft.is_loose) return TD_OK;
   TD_EACH_CHILD(child, entry) TD_TRY(check_no_cycle(container, child));
   return TD_OK;
+}
+
+// Whether the entries of `entry` go into the container that is already there, or NULL.
+static bool goes_into(const td_node *entry, const td_node *existing, bool merges) {
+  bool may_merge = entry->draft.is_path || (merges && td_is_container(entry));
+  return may_merge && existing && td_is_container(existing);
 }
 
 static td_status prepare(td_node *container, td_node *draft, bool merges);
@@ -38,7 +44,7 @@ static td_status prepare_members(td_node *stack, td_node *draft, bool merges) {
   if (draft->kind == TD_DICT) {
     TD_EACH_CHILD(entry, draft) TD_TRY(check_no_cycle(stack, entry));
     // Only the entries have to fit, whatever batch size they came with.
-    draft->flags.is_loose = true;
+    draft->draft.is_loose = true;
   }
   TD_TRY(td_fit(draft, &stack->shape));
   TD_TRY(td_rows(draft, stack->stack_dim, &draft->hidden));
@@ -52,10 +58,8 @@ static td_status prepare_entry(td_node *container, td_node *entry, bool merges) 
   td_node *existing = td_child(container, entry->key);
   if (existing && entry->origin == existing) return TD_OK;
   TD_TRY(check_no_cycle(container, entry));
-  bool may_merge = entry->flags.is_path || (merges && td_is_container(entry));
-  entry->flags.is_merged = may_merge && existing && td_is_container(existing);
-  if (entry->flags.is_merged) return prepare(existing, entry, merges);
-  if (existing && entry->flags.is_path) {
+  if (goes_into(entry, existing, merges)) return prepare(existing, entry, merges);
+  if (existing && entry->draft.is_path) {
     return td_blame(entry, TD_FAIL(TD_KEY, "the path leads through an entry that is no container"));
   }
   TD_TRY(td_check_writable(container));
@@ -82,17 +86,17 @@ static td_atom extend(td_atom hash, td_atom key) {
 
 // An adopted node whose contents were dealt out has no place of its own, but must stay usable.
 static void hide_adopted(td_node *container, td_node *entry, td_atom key) {
-  if (entry->flags.adopts) td_hide(container, key, entry->origin);
-  entry->flags.adopts = false;
-  if (!entry->flags.is_loose) return;
+  if (entry->draft.role == TD_ADOPTS) td_hide(container, key, entry->origin);
+  entry->draft.role = TD_ONLY_MADE_FROM;
+  if (!entry->draft.is_loose) return;
   TD_EACH_CHILD(child, entry) hide_adopted(container, child, extend(key, child->key));
 }
 
-static void commit(td_node *container, td_node *draft) {
+static void commit(td_node *container, td_node *draft, bool merges) {
   container = td_stand_in_or_itself(container);
   td_unsettle(container);
   if (container->kind == TD_LAZY) {
-    TD_EACH_CHILD(member, container) commit(member, td_child(draft->hidden, member->key));
+    TD_EACH_CHILD(member, container) commit(member, td_child(draft->hidden, member->key), merges);
     hide_adopted(container, draft, 0);
     return;
   }
@@ -101,8 +105,8 @@ static void commit(td_node *container, td_node *draft) {
     next = entry->next;
     td_node *existing = td_child(container, entry->key);
     if (existing && entry->origin == existing) continue;
-    if (entry->flags.is_merged) {
-      commit(existing, entry);
+    if (goes_into(entry, existing, merges)) {
+      commit(existing, entry, merges);
       continue;
     }
     td_unlink(entry);
@@ -120,7 +124,7 @@ static void commit(td_node *container, td_node *draft) {
 // Consumes `draft`.
 static td_status merge(td_node *container, td_node *draft, bool merges) {
   td_status status = draft->origin == container ? TD_OK : prepare(container, draft, merges);
-  if (status == TD_OK && draft->origin != container) commit(container, draft);
+  if (status == TD_OK && draft->origin != container) commit(container, draft, merges);
   td_node_free(draft);
   return status;
 }
@@ -133,7 +137,7 @@ td_status td_set(td_node *container, td_path path, td_node *draft) {
   for (int i = path.count - 1; i >= 0; i--) {
     td_node *step;
     TD_TRY(td_unless_failed(td_draft_dict(0, &step), &draft));
-    step->flags.is_path = true;
+    step->draft.is_path = true;
     td_append(step, path.at[i], draft);
     draft = step;
   }

@@ -14,7 +14,7 @@ td_status td_check_joins(const td_node *rows, const td_node *node) {
     return TD_FAIL(are_both_leaves ? TD_DTYPE : TD_KEY, "expected %s, got %s", td_kind_name(node),
                    td_kind_name(rows));
   }
-  return rows->flags.is_literal ? td_check_exact_view(&rows->view, td_dtype_of(node)) : TD_OK;
+  return rows->operand.is_literal ? td_check_exact_view(&rows->view, td_dtype_of(node)) : TD_OK;
 }
 
 static td_status check_keys_in(const td_node *dict, const td_node *other) {
@@ -79,7 +79,7 @@ static td_status convert_leaf(td_node *rows, td_dtype dtype) {
 
 // A plain object inside the rows takes on the further batch dimensions of its model, if it can.
 static td_status fit_to_model(td_node *entry, const td_node *model) {
-  if (!entry->flags.is_loose || !model || !td_is_container(model)) return TD_OK;
+  if (!entry->draft.is_loose || !model || !td_is_container(model)) return TD_OK;
   td_shape shape = entry->shape;
   TD_TRY(td_shape_extend(&shape, &model->shape, model->parent->shape.ndim));
   return td_fit(entry, &shape) == TD_OK ? TD_OK : td_fit(entry, &entry->parent->shape);
@@ -94,7 +94,7 @@ static td_status conform(td_node *rows, models m, bool may_differ) {
   }
   m = (models){model_in(m.first, false), model_in(m.last, true)};
   // Numbers that were typed out have no dtype to keep, so one model is enough for them.
-  const td_node *like = agree(m) || (m.last && rows->flags.has_no_dtype) ? m.last : rows;
+  const td_node *like = agree(m) || (m.last && rows->operand.has_no_dtype) ? m.last : rows;
   td_status status = td_check_joins(rows, like);
   if (status == TD_OK && rows->kind == TD_DICT) status = td_check_same_keys(rows, like);
   if (status != TD_OK) {
@@ -102,11 +102,12 @@ static td_status conform(td_node *rows, models m, bool may_differ) {
     like = rows;
   }
   if (rows->kind != TD_DICT) {
-    bool takes_default = like == rows && rows->flags.has_no_dtype && rows->view.dtype == TD_FLOAT64;
+    bool takes_default =
+        like == rows && rows->operand.has_no_dtype && rows->view.dtype == TD_FLOAT64;
     return convert_leaf(rows, takes_default ? TD_FLOAT32 : td_dtype_of(like));
   }
   rows->tag = like->tag;
-  rows->flags.is_loose = false;
+  rows->draft.is_loose = false;
   TD_EACH_CHILD(entry, rows) {
     models inner = {entry_of(m.first, entry->key), entry_of(m.last, entry->key)};
     TD_TRY(fit_to_model(entry, inner.last));

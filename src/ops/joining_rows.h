@@ -6,7 +6,7 @@
 
 // Whether it is an empty array that a user typed out, which suits a leaf of any kind and shape.
 static inline bool td_is_no_rows(const td_node *rows) {
-  return rows->flags.has_no_dtype && rows->shape.ndim == 1 && rows->shape.size[0] == 0;
+  return rows->operand.has_no_dtype && rows->shape.ndim == 1 && rows->shape.size[0] == 0;
 }
 
 // Checks that both are containers, tensors or non-tensors, and that typed-out numbers fit.

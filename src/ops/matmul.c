@@ -30,7 +30,7 @@ __attribute__((noinline)) static void split(const td_node *tensor, int along, si
 static td_status result_dtype(const td_node *left, const td_node *right, td_dtype *dtype) {
   td_input_type types[] = {td_input_type_of(left, false), td_input_type_of(right, false)};
   TD_TRY(td_promote(types, 2, dtype));
-  return right->flags.has_no_dtype ? td_check_exact_view(&right->view, *dtype) : TD_OK;
+  return right->operand.has_no_dtype ? td_check_exact_view(&right->view, *dtype) : TD_OK;
 }
 
 // Where the loop's innermost run has one right side, and its left sides continue each other, makes

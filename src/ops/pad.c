@@ -101,7 +101,27 @@ static void run_pad(const td_job *job, const td_view *to) {
   td_kernel_pad(to, from, before, options_of(job)->mode, job->bits);
 }
 
-static const td_op_type pad_op = {.prepare = prepare_pad, .run = run_pad};
+// A new member is shaped like the one at its edge. One that is not cropped stays where it was.
+static td_member_source find_member(const td_axis *axis, uint32_t n, uint32_t size, uint32_t j) {
+  int64_t index = td_axis_source(axis, n, size, j), own_place = index - axis->start;
+  if (index < 0) return (td_member_source){axis->start + j < 0 ? 0 : n - 1, .is_blank = true};
+  bool is_kept = own_place >= 0 && own_place < size;
+  return (td_member_source){(uint32_t)index, .is_copy = is_kept && own_place != j};
+}
+
+static bool only_pads_the_end(const td_op *op, const td_node *stack) {
+  if (stack->stack_dim >= op->rank || op->axes[stack->stack_dim].rule != TD_AXIS_PAD) return false;
+  for (int d = 0; d < op->rank; d++) {
+    bool is_resized = d != stack->stack_dim && op->shape.size[d] != stack->shape.size[d];
+    if (is_resized || op->axes[d].start != 0) return false;
+  }
+  return true;
+}
+
+static const td_op_type pad_op = {.prepare = prepare_pad,
+                                  .run = run_pad,
+                                  .find_member = find_member,
+                                  .only_resizes_end = only_pads_the_end};
 
 // Which rule of its mode a pair of widths breaks, or NULL.
 static const char *broken_rule(td_pad_mode mode, int64_t n, int64_t before, int64_t after) {

@@ -136,9 +136,9 @@ static td_status check_write(td_node *leaf, const td_operand *operands, void *co
   }
   for (int i = 1; i < c->op->inputs; i++) {
     const td_view *input = &c->inputs.views[i];
-    td_node *operand = operands[i - 1].node;
-    bool is_written = operand->kind == TD_LEAF && td_meets_stamp(input);
-    if (is_written && !td_view_is_same(input, &leaf->view)) operand->flags.is_overwritten = true;
+    td_node *other = operands[i - 1].node;
+    bool is_written = other->kind == TD_LEAF && td_meets_stamp(input);
+    if (is_written && !td_view_is_same(input, &leaf->view)) other->operand.is_overwritten = true;
   }
   return TD_OK;
 }
@@ -245,15 +245,15 @@ static td_status write_from_result(td_node *leaf, const td_operand *operands, vo
 }
 
 // Moves each leaf of an operand that would be overwritten to storage of its own.
-static td_status save_overwritten(td_node *operand) {
-  if (td_is_container(operand)) {
-    TD_EACH_CHILD(child, operand) TD_TRY(save_overwritten(child));
-  } else if (operand->flags.is_overwritten) {
+static td_status save_overwritten(td_node *other) {
+  if (td_is_container(other)) {
+    TD_EACH_CHILD(child, other) TD_TRY(save_overwritten(child));
+  } else if (other->operand.is_overwritten) {
     td_node *copy;
-    TD_TRY(td_clone(operand, &copy));
-    td_storage_release(operand->view.block);
-    operand->view = copy->view;
-    td_storage_retain(operand->view.block);
+    TD_TRY(td_clone(other, &copy));
+    td_storage_release(other->view.block);
+    other->view = copy->view;
+    td_storage_retain(other->view.block);
     td_node_free(copy);
   }
   return TD_OK;

@@ -18,11 +18,11 @@ td_input_type td_input_type_of(const td_node *node, bool is_scalar) {
     if (node->value.kind == TD_BOOLEAN) return literal_of(BOOLEANS);
     return literal_of(td_scalar_is_integer(node->value) ? INTEGERS : FLOATS);
   }
-  if (!node->flags.has_no_dtype) {
+  if (!node->operand.has_no_dtype) {
     return (td_input_type){node->view.dtype, is_scalar ? TD_WEIGHT_SCALAR : TD_WEIGHT_TENSOR};
   }
   if (node->view.dtype == TD_BOOL) return literal_of(BOOLEANS);
-  return literal_of(node->flags.holds_integers ? INTEGERS : FLOATS);
+  return literal_of(node->operand.holds_integers ? INTEGERS : FLOATS);
 }
 
 static td_status promote_mixed_signs(td_dtype with_sign, td_dtype without_sign, td_dtype *result) {

@@ -128,7 +128,6 @@ td_status td_restack_as_views(td_node *stack, const td_place *place, int axis, t
   status = td_clone(views, result);
   td_node_free(views);
   TD_TRY(status);
-  (*result)->origin = stack;
-  (*result)->flags.replaces_origin = place->is_in_place && td_regrouped_axis(place->op, stack) >= 0;
+  td_set_origin(*result, stack, place->is_in_place && td_regrouped_axis(place->op, stack) >= 0);
   return TD_OK;
 }

@@ -35,8 +35,10 @@ static void run_where(const td_job *job, const td_view *to) {
   }
 }
 
-static const td_op_type where_op = {
-    .prepare = prepare_where, .run = run_where, .needs_elements = differs_from_other};
+static const td_op_type where_op = {.prepare = prepare_where,
+                                    .run = run_where,
+                                    .needs_elements = differs_from_other,
+                                    .takes_operand_keys = true};
 
 td_status td_where(td_node *node, td_node *condition, td_node *other, const td_scalar *pad,
                    td_node **result) {

@@ -30,31 +30,21 @@ void td_constant_take(td_node *to, const td_node *from) {
   }
 }
 
-static void mark_sharers(td_node *constant, bool awaits_rows) {
-  td_node *node = constant;
-  do {
-    node->flags.awaits_rows = awaits_rows;
-    node = node->next_sharer;
-  } while (node != constant);
-}
-
 td_status td_prepare_rows(td_node *constant, td_node **prepared) {
-  if (constant->flags.awaits_rows) return TD_OK;
-  if (!*prepared) TD_TRY(td_draft_list(prepared));
+  if (!*prepared) TD_TRY(td_draft_dict(0, prepared));
+  if (td_child(*prepared, constant->rows.ring)) return TD_OK;
   td_node *rows;
   td_shape shape = {1, {(uint32_t)constant->rows.shared_count}};
   TD_TRY(td_leaf_new(&shape, TD_OBJECT, &rows));
   td_kernel_fill(&rows->view, constant->value.natural);
   rows->origin = constant;
-  td_append(*prepared, 0, rows);
-  mark_sharers(constant, true);
+  td_append(*prepared, constant->rows.ring, rows);
   return TD_OK;
 }
 
 void td_finish_rows(td_node *prepared, bool commits) {
   if (!prepared) return;
   TD_EACH_CHILD(rows, prepared) {
-    mark_sharers(rows->origin, false);
     if (commits) td_give_rows(rows->origin, rows->view.block);
   }
   td_node_free(prepared);

@@ -10,7 +10,7 @@ bool td_constant_can_take(const td_node *to, const td_node *from, bool is_partia
 void td_constant_take(td_node *to, const td_node *from);
 
 // Secures the storage for a shared constant to become one value per row. `*prepared` starts as
-// NULL.
+// NULL, and gathers one leaf for each ring.
 td_status td_prepare_rows(td_node *constant, td_node **prepared);
 // Frees `prepared`. With `commits`, its constants and all that share with them become leaves.
 void td_finish_rows(td_node *prepared, bool commits);

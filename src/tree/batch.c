@@ -16,7 +16,7 @@ static void set_shape(td_node *entry, const td_shape *shape) {
 }
 
 td_status td_fit(td_node *entry, const td_shape *batch_size) {
-  if (entry->kind != TD_CONSTANT && !entry->flags.is_loose) return check_prefix(entry, batch_size);
+  if (entry->kind != TD_CONSTANT && !entry->draft.is_loose) return check_prefix(entry, batch_size);
   set_shape(entry, batch_size);
   if (entry->kind == TD_CONSTANT) return TD_OK;
   TD_EACH_CHILD(child, entry) TD_TRY(td_fit(child, batch_size));

@@ -42,9 +42,18 @@ static const char *check_entry(const td_node *node, const td_node *child, uint32
   return fits ? td_node_check(child) : "an entry breaks its batch size";
 }
 
+static bool is_draft(td_draft draft) {
+  return draft.role != TD_ONLY_MADE_FROM || draft.is_loose || draft.is_path;
+}
+
+static bool is_operand(td_operand_traits traits) {
+  return traits.is_literal || traits.has_no_dtype || traits.holds_integers || traits.was_scalar ||
+         traits.is_overwritten;
+}
+
 const char *td_node_check(const td_node *node) {
-  if (node->flags.is_loose || node->flags.adopts || node->flags.replaces_origin)
-    return "a draft is left";
+  if (is_draft(node->draft)) return "a draft is left";
+  if (is_operand(node->operand)) return "an operand is left";
   if (!td_is_container(node)) return node->kind == TD_LEAF ? check_leaf(&node->view) : NULL;
   if (node->stand_in) return check_stand_in(node);
   uint32_t count = 0;

@@ -5,7 +5,7 @@
 td_status td_draft_dict(td_atom tag, td_node **result) {
   TD_TRY(td_node_new(TD_DICT, &(td_shape){0}, result));
   (*result)->tag = tag;
-  (*result)->flags.is_loose = true;
+  (*result)->draft.is_loose = true;
   return TD_OK;
 }
 
@@ -17,7 +17,7 @@ td_status td_draft_list(td_node **result) {
 
 void td_draft_adopt(td_node *draft, td_node *node) {
   draft->origin = node;
-  draft->flags.adopts = true;
+  draft->draft.role = TD_ADOPTS;
 }
 
 void td_draft_views_of(td_node *list, const td_node *stack) {
@@ -37,9 +37,9 @@ void td_draft_add(td_node *draft, td_atom key, td_node *child) {
 td_status td_draft_set_batch(td_node *draft, td_ints batch_size) {
   td_shape shape;
   TD_TRY(td_shape_from(batch_size, &shape));
-  draft->flags.is_loose = true;
+  draft->draft.is_loose = true;
   TD_TRY(td_fit(draft, &shape));
-  draft->flags.is_loose = false;
+  draft->draft.is_loose = false;
   return td_check_depth(NULL, draft);
 }
 
@@ -82,7 +82,7 @@ td_status td_draft_stand_in(td_node *stack, td_node *dict) {
 
 td_node *td_adopt(td_node *entry) {
   td_node *original = entry->origin;
-  if (entry->flags.adopts) {
+  if (entry->draft.role == TD_ADOPTS) {
     td_set_read_only(original, false);
     td_substitute(entry, original);
     // A leaf takes the draft's form, which for a non-tensor depends on the batch size.
@@ -96,7 +96,7 @@ td_node *td_adopt(td_node *entry) {
 }
 
 void td_draft_finish(td_node *draft) {
-  draft->flags.adopts = draft->flags.is_loose = draft->flags.is_path = false;
+  draft->draft = (td_draft){0};
   if (!td_is_container(draft)) return;
   for (td_node *child = draft->children.first; child; child = child->next) child = td_adopt(child);
 }

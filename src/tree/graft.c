@@ -26,7 +26,7 @@ static void swap_contents(td_node *a, td_node *b) {
 // Puts each child's origin, with the child's contents, in the child's place.
 static void graft_children(td_node *result) {
   for (td_node *child = result->children.first; child; child = child->next) {
-    if (!child->flags.replaces_origin) continue;
+    if (!td_replaces_origin(child)) continue;
     td_node *replacement = child;
     child = replacement->origin;
     td_unlink(child);
@@ -61,7 +61,7 @@ static void hand_over(td_node *result) {
   if (td_is_container(result)) {
     uint32_t kept = result->settled;
     graft_children(result);
-    if (result->flags.extends_origin) {
+    if (result->draft.role == TD_REPLACES_END) {
       replace_last_members(original, kept, result);
       return;
     }
@@ -83,9 +83,8 @@ static bool can_stand_for(const td_node *a, const td_node *b) {
 }
 
 static void pair_by_key(td_node *result, td_node *original) {
-  result->flags.replaces_origin = original && can_stand_for(result, original);
-  result->origin = original;
-  if (!result->flags.replaces_origin || !td_is_container(result)) return;
+  td_set_origin(result, original, original && can_stand_for(result, original));
+  if (!td_replaces_origin(result) || !td_is_container(result)) return;
   TD_EACH_CHILD(child, result) pair_by_key(child, td_child(original, child->key));
 }
 

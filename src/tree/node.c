@@ -61,8 +61,7 @@ td_status td_node_like(td_node *like, const td_shape *shape, td_node **result) {
     memcpy(node->names, like->names, sizeof node->names);
     node->tag = like->tag;
     node->stack_dim = like->stack_dim;
-    node->flags.is_loose = like->flags.is_loose;
-    node->flags.is_path = like->flags.is_path;
+    node->draft = (td_draft){.is_loose = like->draft.is_loose, .is_path = like->draft.is_path};
   }
   return TD_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "memory/storage.h"
 #include "memory/view.h"
+#include "tree/roles.h"
 
 typedef struct {
   td_node *first, *last;
@@ -19,23 +20,6 @@ typedef struct {
   bool is_list : 1;      // operands, with no shape of their own
   bool is_view : 1;      // a constant that shares another's value: see sharing.h
   bool is_part : 1;      // such a view of only some of the rows
-  // The rest mean something only within one call.
-  bool extends_origin : 1;  // a lazy stack that replaces only its origin's members past `settled`
-  bool is_loose : 1;        // a draft dict that takes its parent's batch size
-  bool is_path : 1;         // a loose dict that only leads to the entry being set
-  bool adopts : 1;          // `origin` is to take this node's place
-  bool replaces_origin : 1; // `origin` is to take this node's contents
-  bool is_extra : 1;        // an entry of an operand that the receiver lacks
-  bool is_claimed : 1;  // a member that an in-place op has already given its place in the result
-  bool awaits_rows : 1; // a constant that a write is about to make one value per row
-  bool is_merged : 1;   // a draft's container whose entries go into an existing one
-  bool is_outline : 1;  // a leaf that stands for those of a lazy stack's members: see outline.h
-  // These are for operands.
-  bool is_literal : 1;     // numbers that a user typed out, which a dtype must hold exactly
-  bool is_overwritten : 1; // an operand that the op may write to before it has read all of it
-  bool has_no_dtype : 1;   // a literal whose dtype only carries its numbers
-  bool holds_integers : 1; // a literal of whole numbers
-  bool was_scalar : 1;     // it had no dimensions before it was lined up with the receiver
 } td_flags;
 
 struct td_node {
@@ -43,6 +27,8 @@ struct td_node {
   td_atom key;
   td_kind kind : 8;
   td_flags flags;
+  td_draft draft;
+  td_operand_traits operand;
   td_node *parent, *prev, *next, *branch[2];
   td_node *origin;                    // on a node made in this call: the node that it was made from
   td_node *next_sharer, *prev_sharer; // the ring of a shared constant
@@ -61,6 +47,7 @@ struct td_node {
           struct {
             uint32_t stride[TD_MAX_DIMS];
             size_t offset, shared_count;
+            uint32_t ring; // the same for all that share, and for no others
           } rows;
         };
         struct {
@@ -101,6 +88,17 @@ static inline bool td_is_non_tensor(const td_node *node) {
 // Whether nothing else can see a leaf's block, so that an in-place op may work within it.
 static inline bool td_owns_storage(const td_node *node) {
   return node->kind == TD_LEAF && node->view.block->refs == 1 && td_view_is_contiguous(&node->view);
+}
+
+// Whether td_graft is to hand the draft's contents to its origin.
+static inline bool td_replaces_origin(const td_node *draft) {
+  return draft->draft.role == TD_REPLACES || draft->draft.role == TD_REPLACES_END;
+}
+
+// Says what `result` was made from, and whether it is to replace that node's contents.
+static inline void td_set_origin(td_node *result, td_node *origin, bool replaces) {
+  result->origin = origin;
+  result->draft.role = replaces ? TD_REPLACES : TD_ONLY_MADE_FROM;
 }
 
 // Tells the lazy stacks above `node` that it may now be shared or locked.

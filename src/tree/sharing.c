@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+static uint32_t last_ring;
+
 td_view td_rows_of_constant(const td_node *constant) {
   td_view rows = {.shape = constant->shape, .dtype = TD_OBJECT};
   if (constant->next_sharer) {
@@ -23,9 +25,11 @@ void td_share_rows(td_node *source, td_node *view, const td_view *rows, bool is_
   if (!source->next_sharer) {
     td_view packed = td_rows_of_constant(source);
     place_rows(source, &packed, td_shape_numel(&source->shape));
+    source->rows.ring = ++last_ring;
     source->next_sharer = source->prev_sharer = source;
   }
   place_rows(view, rows, source->rows.shared_count);
+  view->rows.ring = source->rows.ring;
   view->flags.is_view = true;
   view->flags.is_part = is_part || source->flags.is_part;
   view->prev_sharer = source;
@@ -69,7 +73,7 @@ void td_unshare_value(td_node *node) {
 }
 
 void td_unshare_draft(td_node *draft) {
-  if (draft->flags.adopts) return;
+  if (draft->draft.role == TD_ADOPTS) return;
   td_unshare_value(draft);
   if (!td_is_container(draft)) return;
   TD_EACH_CHILD(child, draft) td_unshare_draft(child);

@@ -51,8 +51,8 @@ static bool holds_integers(const td_node *tensor) {
   return true;
 }
 
-void td_draft_literal(td_node *operand, bool has_no_dtype) {
-  operand->flags.is_literal = true;
-  operand->flags.has_no_dtype = has_no_dtype;
-  operand->flags.holds_integers = operand->kind == TD_LEAF && holds_integers(operand);
+void td_draft_literal(td_node *node, bool has_no_dtype) {
+  node->operand.is_literal = true;
+  node->operand.has_no_dtype = has_no_dtype;
+  node->operand.holds_integers = node->kind == TD_LEAF && holds_integers(node);
 }

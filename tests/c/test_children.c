@@ -105,7 +105,8 @@ static void the_tree_check_notices_damage(void) {
   CHECK_NOTICED(td_node_check(stack), leaf->shape.size[0], 1);
   CHECK_NOTICED(td_node_check(stack), leaf->parent, stack);
   CHECK_NOTICED(td_node_check(stack), member->children.count, 2);
-  CHECK_NOTICED(td_node_check(stack), member->flags, (td_flags){.is_loose = true});
+  CHECK_NOTICED(td_node_check(stack), member->draft, (td_draft){.is_loose = true});
+  CHECK_NOTICED(td_node_check(stack), leaf->operand, (td_operand_traits){.was_scalar = true});
   CHECK_NOTICED(td_node_check(stack), stack->flags, (td_flags){.is_locked = true});
   CHECK_NOTICED(td_node_check(stack), stack->shape.size[0], 2);
   td_node_free(stack);
