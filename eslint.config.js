@@ -22,7 +22,7 @@ export default defineConfig(
   },
   {
     // js/base and js/async hold no state, so a subpath may bundle copies of them.
-    files: ['js/{async,adapters,io,worker,generate}/**/*.ts'],
+    files: ['js/{async,adapters,io,worker,workerd,generate}/**/*.ts'],
     rules: {
       'no-restricted-imports': [
         'error',

@@ -82,3 +82,5 @@ export type { ErrorCode } from './base/error-class.js';
 export type { ArraySource, RecordSource, Source } from './input/source.js';
 export * from './collate/index.js';
 export * from './batcher/index.js';
+/** @internal */
+export { internal } from './internal.js';

@@ -52,4 +52,7 @@ for (const entry of entries) {
   emit(`${entry}.node.js`, `import { createRequire } from 'node:module';\n${exported}\n`);
 }
 writeFileSync(join(dist, 'tensordict.wasm'), publishedModule);
+// The main entry of Cloudflare Workers wraps the plain one. Node never loads it.
+const { files: workerdFiles } = await bundle('workerd/index', { debug });
+for (const [path, code] of Object.entries(workerdFiles)) emit(path, code);
 if (!debug) emitDeclarations();

@@ -1,5 +1,5 @@
 // Which of a session's outputs to fetch, and which of them have a row for each sample.
-import type { Follows } from '../batcher/types.js';
+import type { FollowedInput, OutputDescription } from '../base/runners.js';
 import {
   batchSymbolsOf,
   isFixed,
@@ -17,7 +17,7 @@ const op = 'onnxRunner';
 export interface Output extends Declared {
   /** The dtype that `outputs` gives for it. */
   dtype: string | undefined;
-  follows: Follows;
+  description: OutputDescription;
   /** Whether the caller or the model says that it has a row for each sample. */
   isBatched: boolean;
   /** Whether the model puts the batch on another of its axes. */
@@ -51,7 +51,7 @@ export function checkDType({ name, dtype }: Output, found: string | undefined): 
   fail(op, 'DTYPE', `expected the output '${name}' to be ${dtype}, as outputs says, got ${found}`);
 }
 
-function followsOf(output: Declared, inputs: readonly Declared[]): Follows {
+function followsOf(output: Declared, inputs: readonly Declared[]): FollowedInput[] {
   return rowShapeOf(output).flatMap((symbol, dim) => {
     if (typeof symbol !== 'string' || symbol === '') return [];
     return inputs
@@ -81,7 +81,7 @@ export function chooseOutputs(
     const output: Output = {
       ...declared,
       dtype: picked?.get(name) as string | undefined,
-      follows: followsOf(declared, inputs),
+      description: { name, batchAxis: axis, follows: followsOf(declared, inputs), hasRows: true },
       isBatched: picked !== undefined || isListed || symbols.has(size),
       isOnOtherAxis: !symbols.has(size) && namedBatchAxis(declared, symbols) !== undefined,
       constantSize: declaresBatches && isFixed(size) ? size : undefined,

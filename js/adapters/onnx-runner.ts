@@ -1,23 +1,25 @@
 // A batcher's `run` for a session. All that the session alone decides is worked out once.
-import type { OtherAxis } from '../batcher/types.js';
+import { withDescription, type DescribedRunner, type RunnerDescription } from '../base/runners.js';
 import { scope, TensorDict } from '../index.js';
 import type { Container, SubmitOptions } from '../index.js';
 import { copyConstant, feedsFor, moveAxis } from './onnx-feeds.js';
 import type { Feeds, Leaf, TensorClass } from './onnx-feeds.js';
 import { checkDType, chooseOutputs, download, hasRows, isTensor } from './onnx-outputs.js';
 import type { Output } from './onnx-outputs.js';
-import { declaredBy, findWrongAxis, showShape, type Declared } from './onnx-session.js';
-import { turnsOf } from './onnx-turns.js';
+import {
+  declaredBy,
+  describeInput,
+  findWrongAxis,
+  fixedBatchSizeOf,
+  showShape,
+  type Declared,
+} from './onnx-session.js';
+import { turnsOf, type InTurn } from './onnx-turns.js';
 import type { OnnxRuntime, OnnxSession, OnnxTensor } from './onnx-types.js';
 import { checkContainer, isOnDevice, readEntries } from './shared.js';
 import { fail } from '../base/errors.js';
 
 const op = 'onnxRunner';
-
-// What a runner tells the batcher. js/batching/types.ts describes each.
-const FOLLOWS = Symbol.for('tensordict-wasm.follows');
-const OTHER_AXIS = Symbol.for('tensordict-wasm.otherAxis');
-const RUN_UNMOVED = Symbol.for('tensordict-wasm.runUnmoved');
 
 /** One output of one run. */
 interface Fetched {
@@ -49,59 +51,102 @@ function checkListed(output: Output, inputOfItsRank: Declared | undefined): void
   fail(op, 'ARGUMENT', `${listed}, so it must list the output '${output.name}'`);
 }
 
-function toBatchFirst({ output: { name, axis, follows }, tensor }: Fetched): Leaf {
+/** It must run in a scope. */
+function toBatchFirst({ output: { name, axis }, tensor }: Fetched): OnnxTensor | Leaf {
+  if (axis === 0) return tensor;
   // A dict reads strings as well as numbers.
-  const leaf = new TensorDict({ [name]: tensor }).get<Leaf>(name);
-  return Object.assign(moveAxis(op, name, leaf, axis, 0), { [FOLLOWS]: follows });
+  return moveAxis(op, name, new TensorDict({ [name]: tensor }).get<Leaf>(name), axis, 0);
 }
 
-function refuseRowless(fetched: Fetched[]): never {
-  const shapes = fetched.map(({ output, tensor }) => `'${output.name}' ${showShape(tensor.dims)}`);
-  const advice = 'if the batch is on another axis than 0, set batchAxis';
-  return fail(op, 'SHAPE', `no output has a row for each sample: ${shapes.join(', ')}; ${advice}`);
+function toOutputs(fetched: Fetched[]): object {
+  const someHaveRows = fetched.some((each) => each.hasRows);
+  const outputs = {};
+  for (const each of fetched) {
+    const { output, hasRows } = each;
+    const description = hasRows ? output.description : { ...output.description, hasRows };
+    Object.defineProperty(outputs, output.name, {
+      value: withDescription(toBatchFirst(each), description),
+      // The batcher passes over what has no rows, but a `run` that wraps this one can read it.
+      enumerable: hasRows || !someHaveRows,
+      writable: true,
+      configurable: true,
+    });
+  }
+  return outputs;
 }
 
-export function makeRunner(ort: OnnxRuntime<unknown>, session: OnnxSession, options: unknown) {
-  const Class = ort.Tensor as TensorClass;
-  const { axes, constants, picked } = readRunnerOptions(session, options);
-  const inputs = declaredBy(op, session, 'input', axes).filter(({ name }) => !constants.has(name));
-  const listedInputs = inputs.filter(({ isListed }) => isListed);
-  const outputs = chooseOutputs(picked, declaredBy(op, session, 'output', axes), inputs);
+/** Refuses outputs that `batchAxis` should list and does not. */
+function checkAxes(outputs: Output[], listedInputs: Declared[]): void {
   for (const output of outputs) {
     const rank = output.shape.length;
     const twin = listedInputs.find(({ shape }) => shape.length === rank);
     if (rank > 0) checkListed(output, twin);
   }
-  const fetchesAll = outputs.length === session.outputNames.length;
-  const fetches = fetchesAll ? [] : [outputs.map(({ name }) => name)];
-  const wrongInputAxis = findWrongAxis(inputs);
-  const misplacedOutput = outputs.find((output) => output.isBatched && output.isOnOtherAxis);
-  if (misplacedOutput) {
-    const { name, shape } = misplacedOutput;
-    fail(op, 'ARGUMENT', `the output '${name}' is ${showShape(shape)}, so batchAxis must list it`);
-  }
-  const inTurn = turnsOf(ort);
+  const misplaced = outputs.find((output) => output.isBatched && output.isOnOtherAxis);
+  if (!misplaced) return;
+  const { name, shape } = misplaced;
+  fail(op, 'ARGUMENT', `the output '${name}' is ${showShape(shape)}, so batchAxis must list it`);
+}
 
-  async function runSession(feeds: Feeds): Promise<Record<string, unknown>> {
-    const results = await session.run(feeds as never, ...(fetches as []));
+class SessionRunner {
+  readonly description: RunnerDescription;
+  readonly #Class: TensorClass;
+  readonly #session: OnnxSession;
+  readonly #constants: Map<string, OnnxTensor>;
+  readonly #inputs: Declared[];
+  readonly #listedInputs: Declared[];
+  readonly #outputs: Output[];
+  readonly #wrongInputAxis: string | undefined;
+  readonly #inTurn: InTurn;
+
+  constructor(ort: OnnxRuntime<unknown>, session: OnnxSession, options: unknown) {
+    const { axes, constants, picked } = readRunnerOptions(session, options);
+    const inputs = declaredBy(op, session, 'input', axes).filter(
+      ({ name }) => !constants.has(name),
+    );
+    this.#Class = ort.Tensor as TensorClass;
+    this.#session = session;
+    this.#constants = constants;
+    this.#inputs = inputs;
+    this.#listedInputs = inputs.filter(({ isListed }) => isListed);
+    this.#outputs = chooseOutputs(picked, declaredBy(op, session, 'output', axes), inputs);
+    checkAxes(this.#outputs, this.#listedInputs);
+    this.#wrongInputAxis = findWrongAxis(inputs);
+    this.#inTurn = turnsOf(ort);
+    this.description = {
+      batchSize: fixedBatchSizeOf(inputs),
+      inputs: inputs.map(describeInput),
+      outputs: this.#outputs.map(({ description }) => description),
+    };
+  }
+
+  async run(batch: Container, signal: AbortSignal | undefined): Promise<object> {
+    checkContainer(op, batch);
+    signal?.throwIfAborted();
+    // A dict with no batch size is taken as it is laid out.
+    const count = batch.batchSize.at(0);
+    if (count && this.#wrongInputAxis) fail(op, 'SHAPE', this.#wrongInputAxis);
+    const feeds = feedsFor(op, this.#Class, batch, this.#inputs);
+    for (const [name, constant] of this.#constants) {
+      feeds[name] = copyConstant(this.#Class, constant);
+    }
+    const results = await this.#inTurn(() => this.#runSession(feeds), signal);
+    const fetched = this.#pick(results, feeds, count);
+    return scope(() => toOutputs(fetched));
+  }
+
+  async #runSession(feeds: Feeds): Promise<Record<string, unknown>> {
+    const fetchesAll = this.#outputs.length === this.#session.outputNames.length;
+    const fetches = fetchesAll ? [] : [this.#outputs.map(({ name }) => name)];
+    const results = await this.#session.run(feeds as never, ...(fetches as []));
     const values = Object.values(results);
     if (values.some(isOnDevice)) await download(values);
     return results;
   }
 
-  async function fetchOutputs(batch: Container, options?: SubmitOptions): Promise<Fetched[]> {
-    checkContainer(op, batch);
-    const signal = options?.signal as AbortSignal | undefined;
-    signal?.throwIfAborted();
-    // A dict with no batch size is taken as it is laid out.
-    const count = batch.batchSize.at(0);
-    if (count && wrongInputAxis) fail(op, 'SHAPE', wrongInputAxis);
-    const feeds = feedsFor(op, Class, batch, inputs);
-    for (const [name, constant] of constants) feeds[name] = copyConstant(Class, constant);
-    const results = await inTurn(() => runSession(feeds), signal);
-
+  #pick(results: Record<string, unknown>, feeds: Feeds, count: number | undefined): Fetched[] {
     const fetched: Fetched[] = [];
-    for (const output of outputs) {
+    for (const output of this.#outputs) {
       const tensor = results[output.name];
       if (!isTensor(tensor)) {
         if (!output.isBatched) continue;
@@ -109,47 +154,21 @@ export function makeRunner(ort: OnnxRuntime<unknown>, session: OnnxSession, opti
       }
       const { type, dims } = tensor;
       checkDType(output, type);
-      const twin = listedInputs.find(({ name }) => feeds[name].dims.length === dims.length);
+      const twin = this.#listedInputs.find(({ name }) => feeds[name].dims.length === dims.length);
       checkListed(output, twin);
-      Object.assign(tensor, { [FOLLOWS]: output.follows });
       fetched.push({ output, tensor, hasRows: !count || hasRows(output, dims, count) });
     }
     return fetched;
   }
+}
 
-  /** Gives the session's own tensors, each with what the batcher needs to know of it. */
-  async function runUnmoved(batch: Container, options?: SubmitOptions) {
-    const fetched = await fetchOutputs(batch, options);
-    const entries: [string, OnnxTensor][] = [];
-    for (const each of fetched) {
-      if (!each.hasRows) continue;
-      const { name, axis } = each.output;
-      const otherAxis: OtherAxis | undefined =
-        axis === 0 ? undefined : { axis, toBatchFirst: () => toBatchFirst(each) };
-      entries.push([name, Object.assign(each.tensor, { [OTHER_AXIS]: otherAxis })]);
-    }
-    if (entries.length === 0) refuseRowless(fetched);
-    return Object.fromEntries(entries);
-  }
-
-  async function run(batch: Container, options?: SubmitOptions): Promise<object> {
-    const fetched = await fetchOutputs(batch, options);
-    const someHaveRows = fetched.some((each) => each.hasRows);
-    return scope(() => {
-      const results = {};
-      for (const each of fetched) {
-        const { name, axis } = each.output;
-        Object.defineProperty(results, name, {
-          value: axis === 0 ? each.tensor : toBatchFirst(each),
-          // The batcher passes over what has no rows, but a `run` that wraps this one can read it.
-          enumerable: each.hasRows || !someHaveRows,
-          writable: true,
-          configurable: true,
-        });
-      }
-      return results;
-    });
-  }
-
-  return Object.assign(run, { [RUN_UNMOVED]: runUnmoved });
+export function makeRunner(
+  ort: OnnxRuntime<unknown>,
+  session: OnnxSession,
+  options: unknown,
+): DescribedRunner {
+  const runner = new SessionRunner(ort, session, options);
+  const run = (batch: Container, options?: SubmitOptions): Promise<object> =>
+    runner.run(batch, options?.signal as AbortSignal | undefined);
+  return Object.assign(run, { describeModel: () => runner.description });
 }

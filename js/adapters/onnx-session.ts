@@ -1,4 +1,5 @@
 // What a session declares about its inputs and outputs.
+import type { InputDescription } from '../base/runners.js';
 import type { Metadata, OnnxSession } from './onnx-types.js';
 import { fail } from '../base/errors.js';
 
@@ -67,6 +68,18 @@ export function takesAnyBatchSize({ shape, axis }: Declared): boolean {
 
 export function rowShapeOf({ shape, axis }: Declared): (number | string)[] {
   return shape.filter((_, dim) => dim !== axis);
+}
+
+export function describeInput(input: Declared): InputDescription {
+  const fixedSizes = rowShapeOf(input).map((size) => (isFixed(size) ? size : undefined));
+  return { name: input.name, batchAxis: input.axis, fixedSizes };
+}
+
+/** The one batch size that the inputs admit, if they admit no other. */
+export function fixedBatchSizeOf(inputs: readonly Declared[]): number | undefined {
+  const sizes = new Set(inputs.flatMap(({ shape, axis }) => shape.slice(axis, axis + 1)));
+  const [size] = sizes;
+  return sizes.size === 1 && isFixed(size) && size > 0 ? size : undefined;
 }
 
 export function showShape(shape: readonly (number | string)[]): string {

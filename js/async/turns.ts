@@ -64,14 +64,3 @@ export class Wakeup {
     if (this.#sleepers.length > 0) for (const wake of this.#sleepers.splice(0)) wake();
   }
 }
-
-/** Sleeps for `ms`, or until the function that `onSleep` is given is called. True if it was. */
-export async function sleep(ms: number, onSleep: (wake: () => void) => void): Promise<boolean> {
-  let timer;
-  const wasWoken = await new Promise<boolean>((resolve) => {
-    timer = setTimeout(() => resolve(false), ms);
-    onSleep(() => resolve(true));
-  });
-  clearTimeout(timer);
-  return wasWoken;
-}

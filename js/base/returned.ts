@@ -1,5 +1,6 @@
 // Looking through what a callback returned.
 import { isPlainObject } from './arguments.js';
+import { fail } from './errors.js';
 
 /** Visits every object in `result`, going into arrays, plain objects, Maps and Sets. */
 export function eachReturned(result: unknown, visit: (value: object) => void): void {
@@ -27,4 +28,19 @@ export function isThenable(value: unknown): value is PromiseLike<unknown> {
 
 export function isAsyncFunction(fn: object): boolean {
   return (fn as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] === 'AsyncFunction';
+}
+
+/** For a callback that runs in a scope. */
+export function callSynchronous<Args extends unknown[]>(
+  op: string,
+  callback: (...args: Args) => unknown,
+  ...args: Args
+): unknown {
+  // An async function is not even started, since what it made after an `await` would have no scope.
+  if (!isAsyncFunction(callback)) {
+    const result = callback(...args);
+    if (!isThenable(result)) return result;
+    result.then(undefined, () => undefined);
+  }
+  return fail(op, 'ARGUMENT', 'the callback must not be async, or return a promise');
 }

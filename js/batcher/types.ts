@@ -249,22 +249,3 @@ export interface Batcher<Sample = unknown, Result = Row> {
    */
   close(): Promise<void>;
 }
-
-/**
- * What a runner knows of an output, under `Symbol.for('tensordict-wasm.follows')`: its dimension
- * `dim` is as long as dimension `inputDim` of the field `input`. Neither counts the batch.
- * @internal
- */
-export type Follows = { dim: number; input: string; inputDim: number }[];
-
-/**
- * A runner may have a twin under `Symbol.for('tensordict-wasm.runUnmoved')`, which the batcher calls
- * instead. The twin saves a copy, by leaving an output that batches on another axis than 0 as it is.
- * Such an output has this under `Symbol.for('tensordict-wasm.otherAxis')`.
- * @internal
- */
-export interface OtherAxis {
-  axis: number;
-  /** Makes the tensor that the runner itself would have given. */
-  toBatchFirst(): object;
-}

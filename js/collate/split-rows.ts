@@ -70,24 +70,6 @@ function sliceRows({ data, shape, dtype }: TensorRecord, cutsByRow: Cut[][]): Te
   });
 }
 
-/** The whole rows of a record that batches on `axis`. Each lies in several runs of its elements. */
-export function gatherRows({ data, shape, dtype }: TensorRecord, axis: number): TensorRecord[] {
-  const count = shape[axis];
-  const runs = numelOf(shape.slice(0, axis));
-  const runLength = numelOf(shape.slice(axis + 1));
-  const rowShape = shape.filter((_, dim) => dim !== axis);
-  const rows: TensorRecord[] = [];
-  for (let row = 0; row < count; row++) {
-    const own = new ARRAY_TYPES[dtype](runs * runLength);
-    for (let run = 0; run < runs; run++) {
-      const start = (run * count + row) * runLength;
-      own.set(data.subarray(start, start + runLength), run * runLength);
-    }
-    rows.push({ data: own, shape: rowShape.slice(), dtype });
-  }
-  return rows;
-}
-
 /** A record whose data is the tensor's own memory, so it is good only until the next call. */
 function viewAsRecord(op: string, tensor: Tensor): TensorRecord {
   const { shape, dtype } = tensor;

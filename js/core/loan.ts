@@ -9,6 +9,7 @@ import { isList, readByteCount, readFunction, readOptions } from '../base/argume
 import { nodeOf } from '../nodes/handles.js';
 import { describe, readTree, viewInPlace, type Info } from '../nodes/read.js';
 import { eachReturned, isThenable } from '../base/returned.js';
+import { announceFreeMemory } from './memory-waiters.js';
 
 const OP = 'borrow';
 
@@ -48,6 +49,7 @@ function refuseEscape<T>(result: T): T {
 function endLoan(loan: NodePtr): void {
   // Growing by nothing detaches every view of linear memory, so that one kept too long is harmless.
   if (calls.loanEnd(loan)) core().memory.grow(0);
+  announceFreeMemory();
 }
 
 /** Calls `fn` with the tree laid out as records, whose `data` are live views. */

@@ -2,6 +2,7 @@
 //
 // A browser drops a message that comes before its listener, and either side may be first. So `serve`
 // reports its state once it has one, and again when asked, and no batch is sent before that.
+import type { RunnerDescription } from '../base/runners.js';
 import type { PackedError } from './errors.js';
 import type { PackedOutputs } from './outputs.js';
 
@@ -11,7 +12,7 @@ export type ToWorker =
   | { kind: 'abort'; id: number; reason: PackedError };
 
 export type FromWorker =
-  | { kind: 'ready' }
+  | { kind: 'ready'; description: RunnerDescription }
   | { kind: 'gone'; error: PackedError }
   | { kind: 'done'; id: number; outputs: PackedOutputs }
   | { kind: 'failed'; id: number; error: PackedError };

@@ -3,15 +3,12 @@
 import { isContainer } from '../adapters/shared.js';
 import { isPlainObject } from '../base/arguments.js';
 import { fail } from '../base/errors.js';
-import type { Follows } from '../batcher/types.js';
+import { descriptionOf, withDescription, type OutputDescription } from '../base/runners.js';
 import { scope, Tensor, TensorDict, TensorDictError } from '../index.js';
 import type { Entries, TensorRecord } from '../index.js';
 
-/** What `onnxRunner` knows of an output. js/batching/types.ts describes it. */
-const FOLLOWS = Symbol.for('tensordict-wasm.follows');
-
 /** A tensor goes as a record, which a batcher splits with no further copy. The rest go in a dict. */
-type PackedEntry = { key: string; follows?: Follows } & (
+type PackedEntry = { key: string; description?: OutputDescription } & (
   { record: TensorRecord } | { dict: object }
 );
 
@@ -42,13 +39,13 @@ export function packOutputs(
   }
 
   function packEntry(key: string, output: unknown): PackedEntry {
-    const follows = (output as { [FOLLOWS]?: Follows })[FOLLOWS];
+    const description = descriptionOf(output);
     const dict = toDict(key, output, batchSize);
     const entry: unknown = dict.get(key);
-    if (!(entry instanceof Tensor)) return { key, follows, ...packDict(dict) };
+    if (!(entry instanceof Tensor)) return { key, description, ...packDict(dict) };
     const record = (entry as Tensor).toObject();
     transfer.push(record.data.buffer as ArrayBuffer);
-    return { key, follows, record };
+    return { key, description, record };
   }
 
   if (isContainer(outputs)) return packDict(outputs);
@@ -65,12 +62,10 @@ export function packOutputs(
 export function unpackOutputs(packed: PackedOutputs): object {
   if (!Array.isArray(packed)) return TensorDict.fromTransferable(packed.dict);
   const unpackEntry = (entry: PackedEntry): [string, object] => {
-    const { key, follows } = entry;
+    const { key, description } = entry;
     const output: object =
       'record' in entry ? entry.record : TensorDict.fromTransferable(entry.dict).pop(key);
-    // It is hidden, as it is no part of a record.
-    if (follows) Object.defineProperty(output, FOLLOWS, { value: follows });
-    return [key, output];
+    return [key, withDescription(output, description)];
   };
   return scope(() => Object.fromEntries(packed.map(unpackEntry)));
 }

@@ -1,6 +1,8 @@
 // The side that stands in for the worker, on the batcher's thread.
 import { checkContainer } from '../adapters/shared.js';
 import { fail } from '../base/errors.js';
+import { Wakeup } from '../async/turns.js';
+import { runnerGone, type DescribedRunner, type RunnerDescription } from '../base/runners.js';
 import { TensorDictError, type Container, type SubmitOptions } from '../index.js';
 import { packError, unpackError, type PackedError } from './errors.js';
 import { open, send, type FromWorker } from './messages.js';
@@ -29,9 +31,6 @@ export interface WorkerRunner {
 
 const op = 'workerRunner';
 
-/** Marks the error of a batch that never started, as the worker was gone. A batcher looks for it. */
-const GONE = Symbol.for('tensordict-wasm.gone');
-
 /** Two runners on one worker would take each other's answers. */
 const taken = new WeakSet<WorkerLike>();
 
@@ -42,7 +41,7 @@ interface Call {
   reject(error: unknown): void;
 }
 
-/** What ended a worker, as an error that can bear a mark. A runtime may throw a bare number. */
+/** What ended a worker, as an error. A runtime may throw a bare number. */
 function toError(cause: unknown): Error {
   if (cause instanceof Error) return cause;
   const text = (cause as Partial<Error> | null | undefined)?.message ?? String(cause);
@@ -53,7 +52,9 @@ function toError(cause: unknown): Error {
 class Connection {
   private readonly calls = new Map<number, Call>();
   private nextId = 0;
-  private isReady = false;
+  /** It comes once the worker is ready. */
+  private description: RunnerDescription | undefined;
+  private readonly news = new Wakeup();
   private gone: { cause: PackedError; ended: Promise<unknown> } | undefined;
 
   constructor(private readonly worker: WorkerLike) {
@@ -65,8 +66,20 @@ class Connection {
     send(worker, { kind: 'ask' });
   }
 
+  private checkAlive(): void {
+    if (this.gone) throw runnerGone(unpackError(this.gone.cause) as Error);
+  }
+
+  async describe(): Promise<RunnerDescription> {
+    while (!this.description) {
+      this.checkAlive();
+      await this.news.next();
+    }
+    return this.description;
+  }
+
   async run(batch: Container, signal: AbortSignal | undefined): Promise<object> {
-    if (this.gone) throw Object.defineProperty(unpackError(this.gone.cause), GONE, {});
+    this.checkAlive();
     checkContainer(op, batch);
     signal?.throwIfAborted();
     const { value, transfer } = batch.toTransferable();
@@ -77,7 +90,7 @@ class Connection {
       const outputs = await new Promise<PackedOutputs>((resolve, reject) => {
         const start = (): void => send(this.worker, { kind: 'run', id, batch: value }, transfer);
         this.calls.set(id, { start, resolve, reject });
-        if (this.isReady) this.startCalls();
+        if (this.description) this.startCalls();
       });
       return unpackOutputs(outputs);
     } catch (error) {
@@ -97,6 +110,7 @@ class Connection {
       ended: Promise.resolve(this.worker.terminate()),
     };
     for (const call of this.calls.values()) call.reject(unpackError(this.gone.cause));
+    this.news.notify();
     return this.gone.ended;
   }
 
@@ -123,7 +137,8 @@ class Connection {
   private receive(message: FromWorker | undefined): void {
     switch (message?.kind) {
       case 'ready':
-        this.isReady = true;
+        this.description = message.description;
+        this.news.notify();
         return this.startCalls();
       case 'gone':
         return void this.end(unpackError(message.error));
@@ -166,5 +181,6 @@ export function workerRunner(worker: WorkerLike): WorkerRunner {
   async function close(): Promise<void> {
     await connection.end(new TensorDictError('DISPOSED', `${op}: the runner was closed`));
   }
-  return Object.assign(run, { close });
+  const described: DescribedRunner = { describeModel: () => connection.describe() };
+  return Object.assign(run, described, { close });
 }

@@ -1,6 +1,7 @@
 // The side that runs inside the worker.
 import { fail } from '../base/errors.js';
 import { disposeReturned } from '../base/returned.js';
+import { describeRunner } from '../base/runners.js';
 import { TensorDict, type Runner } from '../index.js';
 import { packError, unpackError } from './errors.js';
 import { open, send, type FromWorker, type Port, type ToWorker } from './messages.js';
@@ -93,10 +94,10 @@ export function serve(run: Runner | PromiseLike<Runner>): void {
   port.addEventListener('messageerror', () => giveUp(new Error('serve: a message cannot be read')));
 
   Promise.resolve(run)
-    .then((loaded) => {
+    .then(async (loaded) => {
       checkRunner(loaded);
       runner = loaded;
-      report({ kind: 'ready' });
+      report({ kind: 'ready', description: await describeRunner(loaded) });
     })
     .catch(giveUp);
 }

@@ -95,7 +95,11 @@ test("a sample waits for the room that another batcher's batch takes", async (co
 test('a loan that waits for the batcher gets an error after one time limit', async (context) => {
   leaveRoom(context, 256);
   const advance = virtualClock(context);
-  const clock = setInterval(() => advance(100), 1);
+  context.mock.timers.enable({ apis: ['setTimeout'] });
+  const clock = setInterval(() => {
+    advance(100);
+    context.mock.timers.tick(100);
+  }, 1);
   context.after(() => clearInterval(clock));
   const held = zeros([4]);
   const batcher = ids();

@@ -6,7 +6,7 @@ import { collate, createBatcher, nonTensor, TensorDict } from 'tensordict-wasm';
 import { serve, workerRunner } from 'tensordict-wasm/worker';
 import { nextTurn, range } from '../batching/support.js';
 import { failsWith, test } from '../support/index.js';
-import { OUTPUTS, run as localRun } from './models.js';
+import { OUTPUTS, run as localRun, sessionRunner } from './models.js';
 import { newWorker, start, task } from './support.js';
 
 const run = workerRunner(newWorker());
@@ -35,6 +35,12 @@ test("onnxRunner's default trimming crosses, on any batch axis, and can be turne
   assert.deepEqual([[...trimmed.same.data], [...trimmed.turned.data]], [[4], [4]]);
   const [, padded] = await mapPair('onnx', { trim: { same: false } });
   assert.deepEqual([...padded.same.data], [4, 0, 0]);
+});
+
+test("a runner's description crosses whole", async (context) => {
+  const description = await start(context, 'serves a session').describeModel();
+  assert.deepEqual(description, sessionRunner.describeModel());
+  assert.deepEqual(description.outputs[1].follows, [{ dim: 0, input: 'ids', inputDim: 0 }]);
 });
 
 test('an output with no rows is refused, unless postprocess drops it', async () => {

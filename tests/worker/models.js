@@ -84,12 +84,14 @@ const session = sessionOf(
   },
 );
 
+export const sessionRunner = onnxRunner(ort, session, { batchAxis: { turned: 1 } });
+
 const abortReasons = [];
 
 /** A batch picks one of these by the `task` of its first sample. */
 const TASKS = {
   ...OUTPUTS,
-  onnx: onnxRunner(ort, session, { batchAxis: { turned: 1 } }),
+  onnx: sessionRunner,
   echo: (batch) => ({ ids: batch.get('ids'), thread: each(batch, threadId) }),
   throw(batch) {
     throw ERRORS[batch.toList().error[0]]();

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { serve } from 'tensordict-wasm/worker';
-import { ERRORS, run } from './models.js';
+import { ERRORS, run, sessionRunner } from './models.js';
 
 /** Resolves when the test posts 'go'. */
 async function go() {
@@ -11,6 +11,7 @@ async function go() {
 
 const STARTS = {
   'at once': () => serve(run),
+  'serves a session': () => serve(sessionRunner),
   'loads when told': () => serve(go().then(() => run)),
   'serves when told': () => go().then(() => serve(run)),
   'fails when told': () => serve(go().then(() => Promise.reject(ERRORS.ours()))),

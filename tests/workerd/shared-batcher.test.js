@@ -8,23 +8,33 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
 
 const workerd = createRequire(import.meta.url)('workerd').default;
 
 /** Before promises could cross requests; before finalizers; and with MessageChannel. */
 const DATES = ['2023-01-01', '2025-01-01', '2025-09-01'];
-const FILES = {
-  'worker.js': 'worker.js',
-  'tensordict.js': '../../dist/index.js',
-  'tensordict.wasm': '../../dist/tensordict.wasm',
-};
+
+/** Bundles worker.js under the export conditions that Cloudflare's Wrangler sets. */
+function bundleInto(folder) {
+  buildSync({
+    entryPoints: [fileURLToPath(new URL('worker.js', import.meta.url))],
+    outfile: join(folder, 'worker.js'),
+    bundle: true,
+    format: 'esm',
+    conditions: ['workerd', 'worker', 'browser'],
+    external: ['./tensordict.wasm'],
+  });
+  const wasm = new URL(import.meta.resolve('tensordict-wasm/tensordict.wasm'));
+  copyFileSync(wasm, join(folder, 'tensordict.wasm'));
+}
 
 const configFor = (date) => `
 using Workerd = import "/workerd/workerd.capnp";
 const config :Workerd.Config = (
   services = [(name = "main", worker = (compatibilityDate = "${date}", modules = [
     (name = "worker.js", esModule = embed "worker.js"),
-    (name = "tensordict.js", esModule = embed "tensordict.js"),
     (name = "tensordict.wasm", wasm = embed "tensordict.wasm"),
   ]))],
   sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "main")],
@@ -33,9 +43,7 @@ const config :Workerd.Config = (
 /** Serves worker.js until the test ends, and gives a function that asks it for a path. */
 async function serve(context, date) {
   const folder = mkdtempSync(join(tmpdir(), 'tensordict-workerd-'));
-  for (const [name, path] of Object.entries(FILES)) {
-    copyFileSync(new URL(path, import.meta.url), join(folder, name));
-  }
+  bundleInto(folder);
   writeFileSync(join(folder, 'config.capnp'), configFor(date));
   const server = spawn(workerd, ['serve', 'config.capnp', '--control-fd=3'], {
     cwd: folder,

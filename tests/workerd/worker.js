@@ -1,5 +1,5 @@
 // A Cloudflare Worker whose requests share one batcher. Each path uses it in another way.
-import { createBatcher, init, memory } from './tensordict.js';
+import { createBatcher, init, memory } from 'tensordict-wasm';
 import module from './tensordict.wasm';
 
 init(module);

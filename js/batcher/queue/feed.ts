@@ -1,17 +1,18 @@
-// Feeds an iterable through a batcher and gives the results in order, holding a bounded window.
+// Feeds an iterable through a batcher and gives the results in order, reading only so far ahead.
 // Reading runs beside the consumer, so a slow source never holds back a finished result.
 import { readOptions } from '../../base/arguments.js';
 import { refuse } from '../../base/errors.js';
 import { isThenable } from '../../base/returned.js';
-import { readSignal, type Answer, type Request } from './request.js';
 import { checkSamples, openSource, type SampleSource } from '../../async/iterables.js';
+import { readSignal } from '../../async/open-requests.js';
 import { Wakeup } from '../../async/turns.js';
 import type { MapOptions } from '../types.js';
+import type { Answer, Request } from './request.js';
 
 /** What a feed needs of its batcher. */
 export interface Outlet {
   /** The most samples that are read and not yet handed on. */
-  window: number;
+  readAhead: number;
   isFull(): boolean;
   /** Settles when the queue may have room. */
   nextProgress(): Promise<void>;
@@ -106,7 +107,7 @@ class Feed {
     if (this.#stopped) return;
     this.#stopped = { reason };
     this.#stopListening();
-    for (const { request } of this.#slots.splice(0)) request?.settle(false, reason);
+    for (const { request } of this.#slots.splice(0)) request?.cancel(reason);
     this.#room.notify();
     this.#news.notify();
     const source = this.#source;
@@ -147,7 +148,7 @@ class Feed {
         if (isThenable(sample)) sample = await sample;
         while (!this.#stopped && outlet.isFull()) await outlet.nextProgress();
         this.#submit(sample, index);
-        while (!this.#stopped && slots.length >= outlet.window) await this.#room.next();
+        while (!this.#stopped && slots.length >= outlet.readAhead) await this.#room.next();
         const pause = outlet.pause();
         if (pause) await pause;
       }
@@ -170,7 +171,7 @@ class Feed {
       slot.outcome = { isFulfilled, value };
       if (slot === this.#slots[0]) this.#news.notify();
     });
-    if (this.#stopped) slot.request.settle(false, this.#stopped.reason);
+    if (this.#stopped) slot.request.cancel(this.#stopped.reason);
   }
 }
 

@@ -1,119 +1,108 @@
-// The requests that a batcher has taken and not yet answered.
-import { refuse } from '../../base/errors.js';
-import type { ContextHold, Contexts } from '../contexts.js';
+// One submitted sample, from the queue to its caller's answer.
+import { OpenRequest, type Ending, type OpenRequests } from '../../async/open-requests.js';
+import { isThenable } from '../../base/returned.js';
+import type { Job, JobQueue } from '../policy/jobs.js';
 import type { QueuedSample } from './samples.js';
-import type { Job } from '../policy/jobs.js';
 
+export type Finish = (row: object, input: unknown) => unknown;
 /** Takes a request's result, or its error. */
 export type Answer = (isFulfilled: boolean, value: unknown) => void;
 
-export function readSignal(op: string, value: unknown): AbortSignal | undefined {
-  const signal = value as Partial<AbortSignal> | null | undefined;
-  if (signal === undefined || signal?.throwIfAborted) return signal as AbortSignal | undefined;
-  return refuse(op, 'signal', 'an AbortSignal', value);
+/** The one who waits for a request. */
+export interface Caller {
+  finish: Finish | undefined;
+  answer: Answer;
 }
 
-export class Request implements Job {
+/** What a request needs of its batcher. */
+export interface Desk {
+  requests: OpenRequests;
+  driver: {
+    readonly queue: JobQueue<SampleJob>;
+    add(job: SampleJob): void;
+    withdraw(job: SampleJob, reason: unknown): void;
+  };
+  onProgress(): void;
+}
+
+/** What a request needs run: one row of a batch. */
+export class SampleJob implements Job {
   readonly arrival = performance.now();
-  readonly context: ContextHold;
-  queued!: QueuedSample;
-  length = 0;
-  group = '';
-  isSettled = false;
-  /** Whether `finish` has been given the sample. */
-  hasReachedFinish = false;
-  signal: AbortSignal | undefined;
-  /** Tells the run that has the sample, if there is one. */
-  onRejected: ((reason: unknown) => void) | undefined;
-  readonly #requests: Requests;
-  readonly #answer: Answer;
+  /** Whether it has got its row, or nobody wants that any more. */
+  isOver = false;
 
   constructor(
-    requests: Requests,
-    readonly sample: unknown,
-    answer: Answer,
+    readonly request: Request,
+    public sample: QueuedSample,
+  ) {}
+
+  get length(): number {
+    return this.sample.layout.length;
+  }
+
+  get group(): string {
+    return this.sample.layout.group;
+  }
+
+  resolve(row: object): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    this.request.finishWith(row);
+  }
+
+  reject(error: unknown): void {
+    if (!this.isOver) this.request.reject(error);
+  }
+}
+
+export class Request extends OpenRequest {
+  #job: SampleJob | undefined;
+  readonly #desk: Desk;
+  readonly #caller: Caller;
+
+  constructor(
+    desk: Desk,
+    /** What was submitted. */
+    readonly input: unknown,
+    caller: Caller,
   ) {
-    this.#requests = requests;
-    this.#answer = answer;
-    this.context = requests.contexts.hold(() => requests.forget(this));
+    super(desk.requests);
+    this.#desk = desk;
+    this.#caller = caller;
   }
 
-  setQueued(queued: QueuedSample): void {
-    this.queued = queued;
-    this.length = queued.layout.length;
-    this.group = queued.layout.group;
+  get isQueued(): boolean {
+    return this.#job !== undefined && this.#desk.driver.queue.has(this.#job);
   }
 
-  settle(isFulfilled: boolean, value: unknown): void {
+  start(sample: QueuedSample): void {
     if (this.isSettled) return;
-    this.isSettled = true;
-    this.#requests.noteSettled(this, isFulfilled);
-    this.context.post(() => {
-      this.context.release();
-      this.#requests.unwatch(this);
-      this.#answer(isFulfilled, value);
-    });
-    this.onRejected?.(value);
-  }
-}
-
-export class Requests {
-  readonly open = new Set<Request>();
-  completed = 0;
-  failed = 0;
-  /** The requests of each signal, so that it has one listener however many share it. */
-  readonly #bySignal = new WeakMap<AbortSignal, { requests: Set<Request>; abort: () => void }>();
-  /** Is called when a request stops being open. */
-  readonly #onClosed: (request: Request) => void;
-
-  constructor(
-    readonly contexts: Contexts,
-    onClosed: (request: Request) => void,
-  ) {
-    this.#onClosed = onClosed;
+    this.#job = new SampleJob(this, sample);
+    this.#desk.driver.add(this.#job);
   }
 
-  add(sample: unknown, answer: Answer): Request {
-    const request = new Request(this, sample, answer);
-    this.open.add(request);
-    return request;
-  }
-
-  noteSettled(request: Request, isFulfilled: boolean): void {
-    if (isFulfilled) this.completed++;
-    else this.failed++;
-    this.forget(request);
-  }
-
-  forget(request: Request): void {
-    this.open.delete(request);
-    this.#onClosed(request);
-  }
-
-  /** Rejects the request when `signal` aborts. */
-  watch(request: Request, signal: AbortSignal): void {
-    let watched = this.#bySignal.get(signal);
-    if (!watched) {
-      const requests = new Set<Request>();
-      watched = { requests, abort: () => rejectAll(requests, signal.reason) };
-      signal.addEventListener('abort', watched.abort);
-      this.#bySignal.set(signal, watched);
+  finishWith(row: object): void {
+    const { finish } = this.#caller;
+    if (!finish) return this.resolve(row);
+    try {
+      const result = finish(row, this.input);
+      if (!isThenable(result)) return this.resolve(result);
+      result.then(
+        (value) => this.resolve(value),
+        (error) => this.reject(error),
+      );
+    } catch (error) {
+      this.reject(error);
     }
-    watched.requests.add(request);
-    request.signal = signal;
   }
 
-  unwatch(request: Request): void {
-    const { signal } = request;
-    const watched = signal && this.#bySignal.get(signal);
-    if (!watched) return;
-    watched.requests.delete(request);
-    if (watched.requests.size > 0) return;
-    this.#bySignal.delete(signal);
-    signal.removeEventListener('abort', watched.abort);
+  protected onSettled(ending: Ending, value: unknown): void {
+    const job = this.#job;
+    if (job && !job.isOver) {
+      job.isOver = true;
+      this.#desk.driver.withdraw(job, value);
+    }
+    this.#desk.onProgress();
+    this.#caller.answer(ending === 'completed', value);
   }
-}
-
-export function rejectAll(requests: Iterable<Request>, reason: unknown): void {
-  for (const request of requests) request.settle(false, reason);
 }

@@ -1,6 +1,8 @@
 // A sample as it waits in a batcher: checked, measured and copied.
+import { scope } from '../../api/scope.js';
 import type { TensorDict } from '../../api/tensordict.js';
 import { numelOf } from '../../base/dtypes.js';
+import { callSynchronous } from '../../base/returned.js';
 import { assemble } from '../../collate/assemble.js';
 import { copyOf } from './value-copies.js';
 import { findLayout, fitsLayout, hashShapes, type Layout } from './layout.js';
@@ -30,6 +32,14 @@ export interface QueuedSample {
   values: Value[];
 }
 
+export type Preprocess = (input: unknown) => unknown;
+
+export interface ReaderOptions {
+  preprocess: Preprocess | undefined;
+  collate: Settings;
+  lengthKey: string | undefined;
+}
+
 /** Reads the samples of one batcher. */
 export class SampleReader {
   readonly #structures: StructureCache;
@@ -39,13 +49,33 @@ export class SampleReader {
   /** By a field's id, the latest dtype and shape that it had, for a `[]` to take. */
   readonly #forms = new Map<string, Form>();
   readonly #lengthKey: string | undefined;
+  readonly #preprocess: Preprocess | undefined;
 
-  constructor(settings: Settings, lengthKey: string | undefined) {
+  constructor({ preprocess, collate, lengthKey }: ReaderOptions) {
+    this.#preprocess = preprocess;
     this.#lengthKey = lengthKey;
-    this.#structures = new StructureCache(settings);
+    this.#structures = new StructureCache(collate);
   }
 
-  read(sample: unknown, index: number): QueuedSample {
+  /** `input` is what was submitted. */
+  read(input: unknown, index: number): QueuedSample {
+    const preprocess = this.#preprocess;
+    if (!preprocess) return this.#copy(input, index);
+    let queued!: QueuedSample;
+    // The copy is not returned from the scope, which would search it for tensors.
+    scope(() => {
+      let sample: unknown;
+      try {
+        sample = callSynchronous('preprocess', preprocess, input);
+      } catch (error) {
+        throw withPlace(error, [], index);
+      }
+      queued = this.#copy(sample, index);
+    });
+    return queued;
+  }
+
+  #copy(sample: unknown, index: number): QueuedSample {
     const { structure, found } = this.#structures.locate(op, sample, index);
     const { fields } = structure;
     const given = fields.map((field) => readValue(op, field, found[field.step], index));

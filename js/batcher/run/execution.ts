@@ -1,150 +1,119 @@
-// Taking one batch of requests through collate, `run`, `postprocess`, the split into rows, and `finish`.
-import { isThenable } from '../../base/returned.js';
-import { splitPostprocessed, type Postprocess } from './postprocess.js';
-import type { ContextHold } from '../contexts.js';
-import type { LaneExecutor, Outcome } from '../policy/lanes.js';
-import { splitOutputs, type SplitOutputs } from './outputs.js';
-import { collateQueued, countElements } from '../queue/samples.js';
-import type { Request } from '../queue/request.js';
-import { ABANDONED, Run } from './runner-call.js';
-import { isGone, isShortage, MemoryWait, offerMemory } from './shortage.js';
-import type { TrimRules } from './trim.js';
+// Taking one batch of jobs through collate, `run`, `postprocess` and the split into rows.
 import { Pacer } from '../../async/turns.js';
+import { isRunnerGone } from '../../base/runners.js';
+import type { Execution, Outcome } from '../host.js';
+import type { SampleJob } from '../queue/request.js';
+import { collateQueued, countElements, type QueuedSample } from '../queue/samples.js';
 import type { Runner } from '../types.js';
+import { splitOutputs, type SplitOutputs } from './outputs.js';
+import { splitPostprocessed, type Postprocess } from './postprocess.js';
+import { RunnerCall } from './runner-call.js';
+import { isShortage } from './shortage.js';
+import type { TrimRules } from './trim.js';
 
-/** A run is overdue after this many times the slowest recent one, and never before this time. */
-const PATIENCE = 3;
-const LEAST_PATIENCE_MS = 250;
-/** How much of the slowest run's time is remembered after each later run. */
-const MEMORY_OF_SLOWEST = 0.9;
-
+/** What comes after `run`. */
 export interface Steps {
-  runner: Runner;
   postprocess: Postprocess | undefined;
   rules: TrimRules;
-  finish: (row: object, sample: unknown) => unknown;
 }
 
-/** What all the executors of a batcher have run. */
-export interface Totals {
-  batches: number;
-  elements: number;
-  paddedElements: number;
-}
+/** What all the runners of a batcher have run. */
+export class Totals {
+  batches = 0;
+  elements = 0;
+  paddedElements = 0;
 
-export class Executor implements LaneExecutor<Request> {
-  /** How many samples the runner has now. */
-  running = 0;
-  readonly #memoryWait = new MemoryWait();
-  #round = 0;
-  #current: Run | undefined;
-  #slowestMs = 0;
-  readonly #steps: Steps;
-  readonly #totals: Totals;
-
-  constructor(steps: Steps, totals: Totals) {
-    this.#steps = steps;
-    this.#totals = totals;
-  }
-
-  async execute(batch: Request[], context: ContextHold, round: number): Promise<Outcome> {
-    if (round !== this.#round) this.#memoryWait.reset();
-    this.#round = round;
-    try {
-      return await this.#attemptUntilItFits(batch, context);
-    } finally {
-      const offer = offerMemory();
-      if (offer) await offer;
-    }
-  }
-
-  /** Stops waiting for the run in progress, all of whose requests have been rejected. */
-  abandon(): void {
-    this.#current?.abandon();
-  }
-
-  /** Lets go of the run in progress, whose context has ended. */
-  drop(): void {
-    this.#current?.drop();
-    this.#current = undefined;
-    this.running = 0;
-  }
-
-  async #attemptUntilItFits(batch: Request[], context: ContextHold): Promise<Outcome> {
-    const isUnwanted = (): boolean => batch.every((request) => request.isSettled);
-    for (let isRetry = false; !isUnwanted(); isRetry = true) {
-      try {
-        const outcome = await this.#attempt(batch, context);
-        if (isRetry) this.#memoryWait.reset();
-        return outcome;
-      } catch (error) {
-        if (!isShortage(error)) throw error;
-        if (batch.length > 1) return 'too large';
-        await this.#memoryWait.outlast(error, context, isUnwanted);
-      }
-    }
-    return 'failed';
-  }
-
-  async #attempt(batch: Request[], context: ContextHold): Promise<Outcome> {
-    const start = performance.now();
-    const samples = batch.map(({ queued }) => queued);
-    const patienceMs = Math.max(LEAST_PATIENCE_MS, PATIENCE * this.#slowestMs);
-    const inputs = collateQueued(samples);
-    const run = new Run(batch, inputs, context, patienceMs);
+  /** Gives the function that takes the batch out again. */
+  add(samples: QueuedSample[]): () => void {
     const { elements, paddedElements } = countElements(samples);
-    this.#count(1, elements, paddedElements);
-    this.running = batch.length;
-    this.#current = run;
-    let split: SplitOutputs;
-    let pacer: Pacer;
-    try {
-      const { runner, postprocess, rules } = this.#steps;
-      const outputs = await run.start(runner);
-      if (outputs === ABANDONED) return 'failed';
-      pacer = new Pacer();
-      split = postprocess
-        ? splitPostprocessed(postprocess, outputs, inputs, samples, rules)
-        : splitOutputs('run', outputs, samples, rules);
-    } catch (error) {
-      // The samples will be counted when they are tried again.
-      if (isShortage(error) || isGone(error)) this.#count(-1, -elements, -paddedElements);
-      throw error;
-    } finally {
-      this.#current = undefined;
-      this.running = 0;
-      run.end();
-    }
+    const count = (sign: number): void => {
+      this.batches += sign;
+      this.elements += sign * elements;
+      this.paddedElements += sign * paddedElements;
+    };
+    count(1);
+    return () => count(-1);
+  }
+}
+
+/** All that it takes to run a batch. */
+export interface Crew {
+  runner: Runner;
+  steps: Steps;
+  totals: Totals;
+}
+
+export class BatchExecution implements Execution {
+  #call: RunnerCall | undefined;
+  /** Undefined once it has been called. */
+  #onOutcome: ((outcome: Outcome) => void) | undefined;
+  readonly #crew: Crew;
+
+  constructor(crew: Crew, batch: SampleJob[], onOutcome: (outcome: Outcome) => void) {
+    this.#crew = crew;
+    this.#onOutcome = onOutcome;
+    // The runner is called in a later microtask, since it may abort this very batch.
+    Promise.resolve()
+      .then(() => this.#execute(batch))
+      .then(
+        (outcome) => this.#report(outcome),
+        (error: unknown) => this.#report({ kind: 'failed', error }),
+      );
+  }
+
+  abort(reason: unknown): void {
+    this.#call?.abort(reason);
+  }
+
+  abandon(): void {
+    this.#call?.end();
+    this.#report({ kind: 'left' });
+  }
+
+  drop(): void {
+    this.#call?.inputs.dispose();
+    this.abandon();
+  }
+
+  #report(outcome: Outcome): void {
+    const onOutcome = this.#onOutcome;
+    this.#onOutcome = undefined;
+    onOutcome?.(outcome);
+  }
+
+  async #execute(batch: SampleJob[]): Promise<Outcome> {
+    if (batch.every((job) => job.isOver)) return { kind: 'left' };
+    const start = performance.now();
+    const samples = batch.map(({ sample }) => sample);
+    const { rows, failures } = await this.#rowsOf(samples);
     const ms = performance.now() - start;
-    this.#slowestMs = Math.max(ms, MEMORY_OF_SLOWEST * this.#slowestMs);
-    for (const [row, error] of split.failures) batch[row].settle(false, error);
-    for (const [row, request] of batch.entries()) {
+    for (const [row, error] of failures) batch[row].reject(error);
+    const pacer = new Pacer();
+    for (const [row, job] of batch.entries()) {
       // A slow `finish`, times a whole batch, would block the thread that workers keep free.
       if (pacer.isTurnDue) await pacer.turn();
-      request.context.post(() => this.#deliver(request, split.rows[row]));
+      job.resolve(rows[row]);
     }
-    return ms;
+    return { kind: 'done', ms };
   }
 
-  #count(batches: number, elements: number, paddedElements: number): void {
-    this.#totals.batches += batches;
-    this.#totals.elements += elements;
-    this.#totals.paddedElements += paddedElements;
-  }
-
-  #deliver(request: Request, row: object): void {
-    if (request.isSettled) return;
-    const { finish } = this.#steps;
+  async #rowsOf(samples: QueuedSample[]): Promise<SplitOutputs> {
+    const { runner, steps, totals } = this.#crew;
+    const call = new RunnerCall(collateQueued(samples));
+    const uncount = totals.add(samples);
+    this.#call = call;
     try {
-      request.hasReachedFinish = true;
-      const result = finish(row, request.sample);
-      if (!isThenable(result)) return request.settle(true, result);
-      result.then(
-        (value) => request.settle(true, value),
-        (error) => request.settle(false, error),
-      );
+      const outputs = await call.start(runner);
+      if (!this.#onOutcome) throw new Error('the run was abandoned');
+      return steps.postprocess
+        ? splitPostprocessed(steps.postprocess, outputs, call.inputs, samples, steps.rules)
+        : splitOutputs('run', outputs, samples, steps.rules);
     } catch (error) {
-      request.settle(false, error);
+      // The samples will be counted when they are tried again.
+      if (isShortage(error) || isRunnerGone(error)) uncount();
+      throw error;
+    } finally {
+      call.end();
     }
   }
 }

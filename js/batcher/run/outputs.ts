@@ -5,15 +5,15 @@ import type { Tensor } from '../../api/tensor.js';
 import type { TensorDict } from '../../api/tensordict.js';
 import { isPlainObject } from '../../base/arguments.js';
 import { ARRAY_TYPES, numelOf, type TensorRecord } from '../../base/dtypes.js';
-import { fail } from '../../base/errors.js';
+import { fail, showList } from '../../base/errors.js';
+import { descriptionOf, type OutputDescription } from '../../base/runners.js';
 import { bufferOf, byteOffsetOf, lengthOfArray } from '../../base/typed-arrays.js';
 import { construct } from '../../core/rebuild.js';
-import { readEntries, readEntry, type Draft } from '../../input/entries.js';
+import { readEntries, type Draft } from '../../input/entries.js';
 import { withPlace } from '../../collate/error-location.js';
 import type { QueuedSample } from '../queue/samples.js';
 import {
   checkTrim,
-  gatherRows,
   splitContainer,
   splitEntry,
   splitLeaf,
@@ -22,18 +22,15 @@ import {
   type Trimmer,
   type Windows,
 } from '../../collate/split-rows.js';
-import { followsOf, trimmerFor, type TrimRules } from './trim.js';
-import type { Follows, OtherAxis } from '../types.js';
+import { trimmerFor, type TrimRules } from './trim.js';
 
-const OTHER_AXIS = Symbol.for('tensordict-wasm.otherAxis');
-
-/** The output as a record, if it has `count` rows along `axis` and they need no converting. */
-function asPlainRecord(draft: Draft, axis: number, count: number): TensorRecord | undefined {
+/** The output as a record, if it has `count` rows and they need no converting. */
+function asPlainRecord(draft: Draft, count: number): TensorRecord | undefined {
   if (draft.kind !== 'tensor') return undefined;
   const { data, from, dtype, shape } = draft.elements;
   const length = lengthOfArray(data);
   const isWhole = length === numelOf(shape) && shape.every((size) => size > 0);
-  if (from !== dtype || shape[axis] !== count || !isWhole) return undefined;
+  if (from !== dtype || shape[0] !== count || !isWhole) return undefined;
   // A subclass may slice in its own way: a Buffer does not copy.
   const type = ARRAY_TYPES[dtype];
   return {
@@ -49,7 +46,7 @@ function splitOutput(op: string, key: string, draft: Draft, count: number, trimm
     const entries: [string, Draft][] = [[key, draft]];
     return construct<TensorDict>(op, { kind: 'dict', entries, batchSize: [count] }).get(key);
   };
-  const record = asPlainRecord(draft, 0, count);
+  const record = asPlainRecord(draft, count);
   if (!record) return splitEntry(op, toEntry(), [key], trimmer);
   return splitLeaf(op, { record, toTensor: toEntry }, [key], trimmer);
 }
@@ -90,18 +87,26 @@ export function entriesOf(outputs: unknown): unknown {
   return Object.fromEntries(present);
 }
 
-/** `op` gave the outputs. Without `followsAt`, each carries what its runner knows of it. */
+/** A runner hands on outputs that belong to the whole batch only if it has no others. */
+function refuseRowless(op: string, key: string, draft: Draft): never {
+  const shape = draft.kind === 'tensor' ? ` ${showList(draft.elements.shape)}` : '';
+  const advice = 'if the batch is on another axis than 0, set batchAxis';
+  return fail(op, 'SHAPE', `the output '${key}'${shape} has no row for each sample; ${advice}`);
+}
+
+/** `op` gave the outputs. Without `descriptionAt`, each carries what its runner knows of it. */
 export function splitOutputs(
   op: string,
   outputs: unknown,
   batch: QueuedSample[],
   rules: TrimRules,
-  followsAt?: (path: string[]) => Follows,
+  descriptionAt?: (path: string[]) => OutputDescription | undefined,
 ): SplitOutputs {
   let byKey: unknown;
-  followsAt ??= (path) => followsOf((byKey as Record<string, unknown>)[path.join('.')]);
+  const describe =
+    descriptionAt ?? ((path) => descriptionOf((byKey as Record<string, unknown>)[path.join('.')]));
   const unusedRules = new Set(rules.keys());
-  const trim = trimmerFor(op, rules, batch, followsAt);
+  const trim = trimmerFor(op, rules, batch, (path) => describe(path)?.follows ?? []);
   const failures = new Map<number, unknown>();
   const trimmer: Trimmer = (path, rowShape) => {
     unusedRules.delete(path.join('.'));
@@ -110,16 +115,6 @@ export function splitOutputs(
       ? windowsOf
       : failingAlone(op, windowsOf, path, rowShape, failures);
   };
-  function splitOnAnyAxis(key: string, draft: Draft): unknown[] | undefined {
-    const output = (byKey as Record<string, { [OTHER_AXIS]?: OtherAxis } | undefined>)[key];
-    const other = output?.[OTHER_AXIS];
-    if (!other) return splitOutput(op, key, draft, batch.length, trimmer);
-    const record = rules.has(key) ? undefined : asPlainRecord(draft, other.axis, batch.length);
-    const rowShape = record?.shape.filter((_, dim) => dim !== other.axis) ?? [];
-    if (record && trimmer([key], rowShape) === UNTRIMMED) return gatherRows(record, other.axis);
-    const moved = readEntry({ op, rank: 1 }, other.toBatchFirst());
-    return splitOutput(op, key, moved, batch.length, trimmer);
-  }
 
   let rows: object[] = [];
   // The rows are not returned from the scope, which would search them all for tensors.
@@ -131,9 +126,12 @@ export function splitOutputs(
       return;
     }
     const { entries } = readEntries({ op, rank: 1 }, byKey);
+    for (const [key, draft] of entries) {
+      if (describe([key])?.hasRows === false) refuseRowless(op, key, draft);
+    }
     rows = zipColumns(
       batch.length,
-      entries.map(([key, draft]) => [key, splitOnAnyAxis(key, draft)]),
+      entries.map(([key, draft]) => [key, splitOutput(op, key, draft, batch.length, trimmer)]),
     );
   });
   for (const name of unusedRules) fail(op, 'KEY', `trim names '${name}', which is no output`);

@@ -8,11 +8,11 @@ import {
   readOptions,
 } from '../../base/arguments.js';
 import type { PadDim } from '../../collate/field-tensors.js';
-import type { Part } from '../queue/layout.js';
+import type { Layout, Part } from '../queue/layout.js';
 import type { QueuedSample } from '../queue/samples.js';
 import { resolveDim, UNTRIMMED, type Window, type Windows } from '../../collate/split-rows.js';
 import type { Field } from '../../collate/structure.js';
-import type { Follows } from '../types.js';
+import type { FollowedInput } from '../../base/runners.js';
 
 interface Rule {
   like?: string;
@@ -53,12 +53,6 @@ export function readTrim(caller: string, trim: unknown = {}): TrimRules {
   );
 }
 
-/** What the runner knows of an output's dimensions. */
-export function followsOf(output: unknown): Follows {
-  const hints = output as Record<symbol, Follows | undefined> | undefined;
-  return hints?.[Symbol.for('tensordict-wasm.follows')] ?? [];
-}
-
 /**
  * Refuses a `length` that is being given the size of the default padDim, where the output plainly
  * follows another dimension: an image's channels, say, and not its width.
@@ -94,87 +88,94 @@ function positionsOf({ path, settings }: Field): string | null {
   return settings.positions ? [...path.slice(0, -1), settings.positions.key].join('.') : null;
 }
 
+/** The output's dimensions for a rule that names none, or none if there is no safe guess. */
+function usualDims(rule: Rule, { shape, padDims }: Part, rowShape: number[]): number[] {
+  const leading = padDims.map((_, i) => i);
+  if (shape.length !== rowShape.length) return leading;
+  const own = padDims.map(({ dim }) => dim);
+  // With a length there is no size to check a guess against.
+  return rule.length && own.some((dim, i) => dim !== i) ? [] : own;
+}
+
+/** The part that gives an entry of the batch its sizes: its own, or the one that it is made from. */
+export function findPart({ parts, structure }: Layout, name: string | undefined): number {
+  const constant = structure.settings.constants?.find(({ key }) => key === name);
+  const model = constant?.like ?? name;
+  return parts.findIndex(({ field }) => field.name === model || positionsOf(field) === model);
+}
+
+/** The size that the input had in the batch. */
+function inputSize(batch: QueuedSample[], { part, padDim }: Link): number {
+  let most = 0;
+  for (const { layout } of batch) {
+    most = Math.max(most, layout.parts[part].padDims[padDim].paddedSize);
+  }
+  return most;
+}
+
+function linksOfRule(op: string, rule: Rule, batch: QueuedSample[], rowShape: number[]): Link[] {
+  const { layout } = batch[0];
+  const { parts, lengthPart } = layout;
+  const like = rule.like ?? lengthPart?.field.name;
+  const part = findPart(layout, like);
+  const padDimCount = part < 0 ? 0 : parts[part].padDims.length;
+  if (padDimCount === 0) fail(op, 'KEY', `trim finds no padded field '${like}'`);
+  const dims = rule.dims ?? usualDims(rule, parts[part], rowShape);
+  // Several dimensions may follow a single padDim, as those of an attention map do.
+  if (padDimCount > 1 ? dims.length !== padDimCount : dims.length === 0) {
+    fail(op, 'ARGUMENT', `expected trim to give a dim for each padDim of '${like}'`);
+  }
+  return dims.map((dim, i) => {
+    const link = { dim: resolveDim(op, dim, rowShape.length), part, padDim: i % padDimCount };
+    const size = rowShape[link.dim];
+    const expected = inputSize(batch, link);
+    if (rule.length) checkPadDim(op, rule.length, parts[part], expected, size);
+    if (rule.length || size === expected) return link;
+    return fail(op, 'SHAPE', `expected a size of ${expected}, got ${size}; give trim a length`);
+  });
+}
+
+function linksOfRunner(
+  follows: FollowedInput[],
+  batch: QueuedSample[],
+  rowShape: number[],
+): Link[] {
+  const { layout } = batch[0];
+  const links: Link[] = [];
+  for (const { dim, input, inputDim } of follows) {
+    const part = findPart(layout, input);
+    if (part < 0 || links.some((link) => link.dim === dim)) continue;
+    const { field, padDims } = layout.parts[part];
+    // Positions have only the dimensions that are padded.
+    const isAtInputDim = (each: PadDim, place: number): boolean =>
+      (positionsOf(field) === input ? place : each.dim) === inputDim;
+    const padDim = padDims.findIndex(isAtInputDim);
+    const link = { dim, part, padDim };
+    if (padDim >= 0 && rowShape[dim] === inputSize(batch, link)) links.push(link);
+  }
+  return links;
+}
+
+function windowOf({ dim, part, padDim }: Link, { layout }: QueuedSample, rule?: Rule): Window {
+  const { field, padDims } = layout.parts[part];
+  const { size } = padDims[padDim];
+  const start = field.settings.padsLeft ? undefined : 0;
+  return { dim, start, size: rule?.length ? rule.length(size) : size };
+}
+
 export function trimmerFor(
   op: string,
   rules: TrimRules,
   batch: QueuedSample[],
-  followsAt: (path: string[]) => Follows,
+  followsAt: (path: string[]) => FollowedInput[],
 ): (path: string[], rowShape: number[]) => Windows {
-  const { parts, lengthPart, structure } = batch[0].layout;
-
-  /** The part that gives an entry of the batch its sizes: its own, or the one that it is made from. */
-  function findPart(name: string | undefined): number {
-    const constant = structure.settings.constants?.find(({ key }) => key === name);
-    const model = constant?.like ?? name;
-    return parts.findIndex(({ field }) => field.name === model || positionsOf(field) === model);
-  }
-
-  /** The size that the input had in the batch. */
-  function inputSize({ part, padDim }: Link): number {
-    let most = 0;
-    for (const { layout } of batch) {
-      most = Math.max(most, layout.parts[part].padDims[padDim].paddedSize);
-    }
-    return most;
-  }
-
-  /** The output's dimensions for a rule that names none, or none if there is no safe guess. */
-  function usualDims(rule: Rule, { shape, padDims }: Part, rowShape: number[]): number[] {
-    const leading = padDims.map((_, i) => i);
-    if (shape.length !== rowShape.length) return leading;
-    const own = padDims.map(({ dim }) => dim);
-    // With a length there is no size to check a guess against.
-    return rule.length && own.some((dim, i) => dim !== i) ? [] : own;
-  }
-
-  function linksOfRule(rule: Rule, rowShape: number[]): Link[] {
-    const like = rule.like ?? lengthPart?.field.name;
-    const part = findPart(like);
-    const padDimCount = part < 0 ? 0 : parts[part].padDims.length;
-    if (padDimCount === 0) fail(op, 'KEY', `trim finds no padded field '${like}'`);
-    const dims = rule.dims ?? usualDims(rule, parts[part], rowShape);
-    // Several dimensions may follow a single padDim, as those of an attention map do.
-    if (padDimCount > 1 ? dims.length !== padDimCount : dims.length === 0) {
-      fail(op, 'ARGUMENT', `expected trim to give a dim for each padDim of '${like}'`);
-    }
-    return dims.map((dim, i) => {
-      const link = { dim: resolveDim(op, dim, rowShape.length), part, padDim: i % padDimCount };
-      const size = rowShape[link.dim];
-      const expected = inputSize(link);
-      if (rule.length) checkPadDim(op, rule.length, parts[part], expected, size);
-      if (rule.length || size === expected) return link;
-      return fail(op, 'SHAPE', `expected a size of ${expected}, got ${size}; give trim a length`);
-    });
-  }
-
-  function linksOfRunner(follows: Follows, rowShape: number[]): Link[] {
-    const links: Link[] = [];
-    for (const { dim, input, inputDim } of follows) {
-      const part = findPart(input);
-      if (part < 0 || links.some((link) => link.dim === dim)) continue;
-      const { field, padDims } = parts[part];
-      // Positions have only the dimensions that are padded.
-      const isAtInputDim = (each: PadDim, place: number): boolean =>
-        (positionsOf(field) === input ? place : each.dim) === inputDim;
-      const padDim = padDims.findIndex(isAtInputDim);
-      const link = { dim, part, padDim };
-      if (padDim >= 0 && rowShape[dim] === inputSize(link)) links.push(link);
-    }
-    return links;
-  }
-
-  function windowOf({ dim, part, padDim }: Link, row: number, rule: Rule | undefined): Window {
-    const { field, padDims } = batch[row].layout.parts[part];
-    const { size } = padDims[padDim];
-    const start = field.settings.padsLeft ? undefined : 0;
-    return { dim, start, size: rule?.length ? rule.length(size) : size };
-  }
-
   return (path, rowShape) => {
     const rule = rules.get(path.join('.'));
     if (rule === null) return UNTRIMMED;
-    const links = rule ? linksOfRule(rule, rowShape) : linksOfRunner(followsAt(path), rowShape);
+    const links = rule
+      ? linksOfRule(op, rule, batch, rowShape)
+      : linksOfRunner(followsAt(path), batch, rowShape);
     if (links.length === 0) return UNTRIMMED;
-    return (row) => links.map((link) => windowOf(link, row, rule));
+    return (row) => links.map((link) => windowOf(link, batch[row], rule));
   };
 }

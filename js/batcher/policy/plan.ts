@@ -1,0 +1,93 @@
+// The plan of a round: which of its jobs share a batch, and in what order the batches start.
+import type { PlanOptions } from '../../collate/types.js';
+import { areAlike } from './cost-model.js';
+import { meanLength, type Job, type Limits } from './jobs.js';
+
+/** A list that is never changed, so that a plan shares it with the plan before. */
+export interface Batches<J> {
+  readonly first: readonly J[];
+  readonly rest: Batches<J> | undefined;
+}
+
+export interface Plan<J> {
+  readonly batches: Batches<J>;
+  /** What the batches were planned for. Without it, they are to be planned anew. */
+  readonly basis?: Basis;
+}
+
+export interface Basis {
+  readonly callCost: number | undefined;
+  readonly jobs: number;
+  readonly batchesStarted: number;
+  /** Whether a batch has been split between runners since, which leaves an odd rest. */
+  readonly wasSplit: boolean;
+}
+
+/** The function `planBatches`, which is in the core. */
+export type Planner = (lengths: number[], options: PlanOptions) => number[][];
+
+/** Before any timing, a call is taken to cost an average sample, or at least this many elements. */
+const SMALLEST_GUESS = 64;
+/** Planning this many jobs again is cheap beside one batch. */
+const REPLANNED_PER_BATCH = 1024;
+
+/** A plan for these jobs, which are still to be split into batches. */
+export function unplanned<J>(jobs: readonly J[]): Plan<J> {
+  return { batches: { first: jobs, rest: undefined } };
+}
+
+/** The plan with a batch that must run again at its start. */
+export function withBatchFirst<J>(plan: Plan<J> | undefined, batch: readonly J[]): Plan<J> {
+  return plan ? { ...plan, batches: { first: batch, rest: plan.batches } } : unplanned(batch);
+}
+
+export function jobsOf<J>(plan: Plan<J>): J[] {
+  const batches: (readonly J[])[] = [];
+  for (let at: Batches<J> | undefined = plan.batches; at; at = at.rest) batches.push(at.first);
+  return batches.flat();
+}
+
+/** Whether a runner of this cost would do better with other batches, and planning is cheap enough. */
+export function isOutdated(basis: Basis, callCost: number | undefined): boolean {
+  const isAffordable = (basis.batchesStarted + 1) * REPLANNED_PER_BATCH >= basis.jobs;
+  return isAffordable && (basis.wasSplit || !areAlike(callCost, basis.callCost));
+}
+
+function split(jobs: Job[], limits: Limits, planner: Planner, knownCost?: number): number[][] {
+  const { maxBatchSize, maxTokens } = limits;
+  const lengths = jobs.map((job) => job.length);
+  const callCost = knownCost ?? Math.max(meanLength(jobs), SMALLEST_GUESS);
+  try {
+    if (callCost >= 0) return planner(lengths, { maxBatchSize, maxTokens, callCost });
+  } catch {
+    // No memory to plan in. Each job alone still runs, or fails with an error of its own.
+  }
+  return lengths.map((_, i) => [i]);
+}
+
+/** The batch of the oldest job comes first, and each batch keeps the order of arrival. */
+export function planJobs<J extends Job>(
+  jobs: J[],
+  limits: Limits,
+  planner: Planner,
+  callCost: number | undefined,
+): Required<Plan<J>> {
+  const groups = new Map<string, number[]>();
+  jobs.forEach(({ group }, i) => {
+    const members = groups.get(group);
+    if (members) members.push(i);
+    else groups.set(group, [i]);
+  });
+  const placesByBatch = [...groups.values()].flatMap((group) => {
+    const members = group.map((i) => jobs[i]);
+    return split(members, limits, planner, callCost).map((batch) =>
+      batch.map((i) => group[i]).sort((a, b) => a - b),
+    );
+  });
+  let batches: Batches<J> | undefined;
+  for (const places of placesByBatch.sort((a, b) => b[0] - a[0])) {
+    batches = { first: places.map((i) => jobs[i]), rest: batches };
+  }
+  const basis = { callCost, jobs: jobs.length, batchesStarted: 0, wasSplit: false };
+  return { batches: batches as Batches<J>, basis };
+}
