@@ -7,7 +7,8 @@ import { commentExamples } from './doc-comments.js';
 import { compilerFor } from './type-check.js';
 
 test('the examples that have no imports compile with the main entry in scope', () => {
-  const imports = `import { ${Object.keys(main).join(', ')} } from 'tensordict-wasm';`;
+  const names = Object.keys(main).filter((name) => name !== 'internal');
+  const imports = `import { ${names.join(', ')} } from 'tensordict-wasm';`;
   const examples = commentExamples
     .filter((example) => example.imports.length === 0)
     .map(({ file, line, code }) => ({ page: file, line, code: `${imports} {${code}}` }));
