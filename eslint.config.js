@@ -21,6 +21,10 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
+    files: ['js/**/*.ts'],
+    rules: { 'max-lines-per-function': ['error', { max: 80, skipBlankLines: true }] },
+  },
+  {
     // js/base and js/async hold no state, so a subpath may bundle copies of them.
     files: ['js/{async,adapters,io,worker,workerd,generate}/**/*.ts'],
     rules: {

@@ -4,11 +4,13 @@
 //   x.js       an ES module, which browsers load and bundlers take for `import` and `require` alike
 //   x.cjs      what Node loads for `require`
 //   x.node.js  what Node loads for `import`; it re-exports x.cjs
+import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
+import { promisify } from 'node:util';
 import { bundle } from './lib/bundle.js';
 import { publishedModule } from './lib/inline-wasm.js';
-import { root, run } from './lib/project.js';
+import { root } from './lib/project.js';
 
 const debug = process.argv.includes('--debug');
 const dist = join(root, 'dist');
@@ -29,10 +31,14 @@ function emit(path, content) {
   writeFileSync(join(dist, path), content);
 }
 
-/** One set of declarations serves `import` and `require`, so their classes are the same types. */
-function emitDeclarations() {
+function compileDeclarations() {
   const options = ['--noEmit', 'false', '--noCheck', '--emitDeclarationOnly', '--outDir'];
-  run([process.execPath, 'node_modules/typescript/bin/tsc', ...options, join(dist, 'types')]);
+  const args = ['node_modules/typescript/bin/tsc', ...options, join(dist, 'types')];
+  return promisify(execFile)(process.execPath, args, { cwd: root });
+}
+
+/** One set of declarations serves `import` and `require`, so their classes are the same types. */
+function emitEntryDeclarations() {
   emit('types/package.json', '{ "type": "commonjs" }\n');
   for (const entry of entries) {
     const target = posix.relative(posix.dirname(entry), `types/js/${entry}.js`);
@@ -43,6 +49,8 @@ function emitDeclarations() {
 }
 
 rmSync(dist, { recursive: true, force: true });
+// This runs on another core, beside the bundler.
+const declarations = debug ? undefined : compileDeclarations();
 for (const entry of entries) {
   const { files, names } = await bundle(entry, { debug });
   for (const [path, code] of Object.entries(files)) emit(path, code);
@@ -55,4 +63,7 @@ writeFileSync(join(dist, 'tensordict.wasm'), publishedModule);
 // The main entry of Cloudflare Workers wraps the plain one. Node never loads it.
 const { files: workerdFiles } = await bundle('workerd/index', { debug });
 for (const [path, code] of Object.entries(workerdFiles)) emit(path, code);
-if (!debug) emitDeclarations();
+if (declarations) {
+  await declarations;
+  emitEntryDeclarations();
+}

@@ -72,7 +72,9 @@ function measureJavaScriptTests() {
     ...['--reporter=text', '--reporter=html'],
   ];
   run([process.execPath, 'scripts/build.js', '--debug']);
-  if (!succeeds([...c8, ...testCommand(process.argv.slice(2))], { env })) process.exitCode = 1;
+  // Every test's path has the default filter in it, so the long runs count too.
+  const tests = testCommand(process.argv.length > 2 ? process.argv.slice(2) : ['tests/']);
+  if (!succeeds([...c8, ...tests], { env })) process.exitCode = 1;
   return readCoverage(withTool('emscripten'), profiles, [module]);
 }
 

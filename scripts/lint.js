@@ -61,6 +61,7 @@ const formatters = {
  */
 const linters = {
   'clang-format': () => succeeds(['clang-format', '--dry-run', '--Werror', ...cFiles]),
+  shellcheck: () => succeeds(['shellcheck', '.ci/run']),
   layers: () => succeeds([process.execPath, 'scripts/check-layers.js']),
   prettier: () => succeeds([...prettier, '--cache', '--check', '.']),
   tsc: () => succeeds(tsc),

@@ -1,5 +1,6 @@
 // Drives CMake. Each configuration is built in the directory of its name under build/.
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { withTool } from './conda.js';
 import { root, run } from './project.js';
@@ -43,6 +44,11 @@ export function buildNative(name, ...options) {
  * @param {NodeJS.ProcessEnv} env
  */
 export function runNativeTests(directory, args, env) {
-  const options = ['--output-on-failure', '--no-tests=error', ...args];
+  const options = [
+    '--output-on-failure',
+    '--no-tests=error',
+    `-j${availableParallelism()}`,
+    ...args,
+  ];
   run(['ctest', '--test-dir', directory, ...options], { env: { ...process.env, ...env } });
 }

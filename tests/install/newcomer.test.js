@@ -1,6 +1,6 @@
 // A newcomer's first steps, with only Node, npm and git. The git tests see what is committed.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -31,4 +31,12 @@ test("npm start works in a fresh clone, on a path relative to the caller's direc
   const caller = join(clone, 'docs');
   writeFileSync(join(caller, 'lines.txt'), `a\n${'b'.repeat(4321)}\nccc\n`);
   assert.match(output(caller, 'npm', 'start', '--', 'lines.txt'), /\b3, 4321\b/);
+});
+
+test('an example runs from a copy of its folder, with the newest packages that it allows', () => {
+  const copy = newDirectory('example');
+  cpSync(join(root, 'demo/search'), copy, { recursive: true });
+  const packages = [pack(), join(root, 'demo/shared')];
+  output(copy, 'npm', 'install', '--install-links', '--ignore-scripts', '--no-audit', ...packages);
+  assert.match(output(copy, 'node', 'main.js', 'my laptop is sluggish'), /will run faster/);
 });

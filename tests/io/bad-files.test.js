@@ -20,39 +20,15 @@ import {
   safetensorsHeader,
   streamOf,
 } from './support.js';
+import { assertRefused, read } from './refusals.js';
 
 const MIB = 2 ** 20;
 memory.configure({ maxBytes: 16 * MIB });
-
-const read = (path) => new Uint8Array(fs.readFileSync(fixture(path)));
-
-/** From a source whose size is known, and from one whose size is not. */
-async function assertRefused(bytes, code, ...mentions) {
-  for (const source of [bytes, streamOf(bytes, 2 ** 16)]) {
-    await assert.rejects(load(source), failsWith(code, /^load: /, ...mentions));
-  }
-}
 
 function testRefusals(kind, cases) {
   for (const [name, [make, ...refusal]] of Object.entries(cases)) {
     test(`${kind} with ${name} is refused`, async () => assertRefused(await make(), ...refusal));
   }
-}
-
-for (const path of [
-  'stored/version-1.safetensors',
-  'python/version-1.npy',
-  'python/version-3.npy',
-  'python/strings.npy',
-  'python/small-deflated.npz',
-  'python/zip64.npz',
-]) {
-  test(`${path} is refused when it is cut at any byte`, async () => {
-    const bytes = read(path);
-    for (let length = 0; length < bytes.length; length++) {
-      await assertRefused(bytes.subarray(0, length), 'FORMAT', /cut short|is empty/);
-    }
-  });
 }
 
 test('a cut is found also where keys skips it', async () => {
@@ -243,19 +219,6 @@ test('a zip from another tool loads: zip64 throughout, with entries for its fold
   const zip = await zipOf({ 'a/': [], 'a/b.npy': byte }, { zip64: true, dataDescriptor: true });
   assert.deepEqual(await loaded(zip, undefined, (td) => td.toList()), { a: { b: 0 } });
 });
-
-for (const path of ['python/small-deflated.npz', 'python/zip64.npz']) {
-  test(`no changed byte of ${path} is misread`, async () => {
-    const bytes = read(path);
-    const sound = await loaded(bytes);
-    for (const at of bytes.keys()) {
-      await loaded(bytes.with(at, bytes[at] ^ 3)).then(
-        (found) => assert.deepEqual(found, sound, `byte ${at}`),
-        failsWith(['FORMAT', 'LIMIT']),
-      );
-    }
-  });
-}
 
 // ---- Folders ----
 

@@ -111,7 +111,7 @@ test('a download shows progress, can be stopped, and can be retried', async ({
 
   let retry = button(page, 'Download the model');
   for (const [status, type, message] of [
-    [503, 'text/plain', /model.onnx from huggingface.co: the status is 503/],
+    [503, 'text/plain', /huggingface.co.*model.onnx: the status is 503/],
     [200, 'text/html', /the answer is a web page/],
     [200, 'application/octet-stream', /protobuf/],
   ] as const) {

@@ -1,9 +1,9 @@
 // Opens a page in a headless browser and waits for what the page posts to /report. This needs no
-// driver, so Chromium and Firefox are treated alike.
+// driver, so Chromium, Firefox and WebKit are treated alike.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
@@ -56,6 +56,23 @@ export function firefox(profile, port) {
   return [program, '--headless', '--no-remote', '--profile', profile];
 }
 
+/** Safari's engine, in the small browser that comes with WebKitGTK. It needs a display. */
+export function webkit(profile, port) {
+  const installed = readdirSync('/usr/lib')
+    .map((folder) => `/usr/lib/${folder}/webkit2gtk-4.1/MiniBrowser`)
+    .find(existsSync);
+  const program = process.env.WEBKIT ?? installed;
+  assert.ok(program, "Install Debian's webkit2gtk-driver, or set WEBKIT to a MiniBrowser's path.");
+  const folders = ['HOME', 'TMPDIR', 'XDG_DATA_HOME', 'XDG_CACHE_HOME'];
+  return [
+    ...['env', ...folders.map((name) => `${name}=${profile}`), 'xvfb-run', '--auto-servernum'],
+    ...[program, `--proxy=http://127.0.0.1:${port}`, '--ignore-host=127.0.0.1'],
+  ];
+}
+
+// The display's server removes its lock file only if it is asked to stop.
+webkit.stopSignal = 'SIGTERM';
+
 const contentTypes = {
   '.html': 'text/html',
   '.js': 'text/javascript',
@@ -96,7 +113,8 @@ export async function visit(browser, handle, path, server = createServer()) {
   } finally {
     server.close();
     server.closeAllConnections();
-    if (child.pid && child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
+    if (child.pid && child.exitCode === null)
+      process.kill(-child.pid, browser.stopSignal ?? 'SIGKILL');
     await closed;
   }
 }
