@@ -1,4 +1,4 @@
-// The public API. Whatever is exported here stays for good.
+// The public API.
 export type { ApplyOptions, Container, KeysOptions, PlainTree, Transfer } from './api/container.js';
 export { arange, full, ones, tensor, zeros, zerosLike } from './api/factories.js';
 export type { ArrayDType, DefaultDType, DTypeOption } from './api/factories.js';

@@ -36,7 +36,6 @@ import {
   readNames,
   readOptions,
   readScalar,
-  refuseOptions,
 } from '../base/arguments.js';
 import {
   FIELDS,
@@ -46,6 +45,7 @@ import {
   type FieldClass,
   type Reading,
 } from '../input/entries.js';
+import { limitArguments } from './arity.js';
 import { Numeric } from './numeric.js';
 import type { DTypeRule, MATH_RESULT } from './pointwise.js';
 import { scope } from './scope.js';
@@ -192,6 +192,16 @@ function rekey<T>(op: string, container: T, separator: unknown, draftOf: typeof 
 export abstract class Container extends Numeric {
   declare readonly [MATH_RESULT]: Record<DTypeRule, this> & { dtype: never };
 
+  static {
+    limitArguments(this.prototype, {
+      get: 2,
+      pop: 2,
+      fill_: 2,
+      select: Infinity,
+      exclude: Infinity,
+    });
+  }
+
   /**
    * The sizes of the dimensions that all the entries share. You can assign any sizes that every
    * entry's shape starts with, and other sizes throw.
@@ -320,8 +330,7 @@ export abstract class Container extends Numeric {
    * td.set(['next', 'reward'], [0, 1]);
    * console.log(td.toList()); // { next: { reward: [0, 1] } }
    */
-  set(key: Key, value: EntrySource, options?: never): this {
-    refuseOptions('set', options);
+  set(key: Key, value: EntrySource): this {
     setEntry('set', containerOf('set', this), readKey('set', key), value);
     return this;
   }
@@ -335,8 +344,7 @@ export abstract class Container extends Numeric {
    * td.update({ obs: { y: 2 }, done: false });
    * console.log(td.toList()); // { obs: { x: 1, y: 2 }, done: false }
    */
-  update(other: Container | Entries, options?: never): this {
-    refuseOptions('update', options);
+  update(other: Container | Entries): this {
     const op = 'update';
     const classAt = (keys: string[]): FieldClass | undefined =>
       fieldClassOf(op, nodeOf(op, this), keys);
@@ -386,8 +394,7 @@ export abstract class Container extends Numeric {
    * @example
    * console.log(new TensorDict({ ids: [1] }).rename('ids', 'input_ids').keys()); // ['input_ids']
    */
-  rename(from: Key, to: Key, options?: never): this {
-    refuseOptions('rename', options);
+  rename(from: Key, to: Key): this {
     const op = 'rename';
     renameEntry(op, containerOf(op, this), readKey(op, from), readKey(op, to));
     return this;
@@ -461,8 +468,7 @@ export abstract class Container extends Numeric {
    * console.log(new TensorDict({ obs: { x: 1, y: 2 } }).flattenKeys().keys());
    * // ['obs.x', 'obs.y']
    */
-  flattenKeys(separator?: string, options?: never): this {
-    refuseOptions('flattenKeys', options);
+  flattenKeys(separator?: string): this {
     return rekey('flattenKeys', this, separator, flattenedDraft);
   }
 
@@ -473,8 +479,7 @@ export abstract class Container extends Numeric {
    * @example
    * console.log(new TensorDict({ 'obs.x': 1 }).unflattenKeys().toList()); // { obs: { x: 1 } }
    */
-  unflattenKeys(separator?: string, options?: never): this {
-    refuseOptions('unflattenKeys', options);
+  unflattenKeys(separator?: string): this {
     return rekey('unflattenKeys', this, separator, unflattenedDraft);
   }
 

@@ -196,7 +196,7 @@ export function arange<D extends DType = 'int64' | 'float32'>(
       ]
 ): Tensor<NoInfer<D>> {
   const op = 'arange';
-  const [[first, second, step = 1], options] = splitOptions(args, 3);
+  const [[first, second, step = 1], options] = splitOptions(op, args, 3);
   const range = (second === undefined ? [0, first, step] : [first, second, step]).map((value, i) =>
     readScalar(op, ['start', 'end', 'step'][i], value),
   );

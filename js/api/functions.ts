@@ -108,7 +108,7 @@ export type JoinArguments<T> =
   [options?: OutOption<T>] | [dim: number | undefined, options?: OutOption<T>];
 
 function join<T>(op: 'stack' | 'cat', list: unknown, rest: unknown[]): T {
-  const [[givenDim], options] = splitOptions(rest, 1);
+  const [[givenDim], options] = splitOptions(op, rest, 1);
   const out = readOut(op, readOptions(op, options, ['out']).out);
   const dim = readInt(op, 'dim', givenDim, 0);
   const call = op === 'stack' ? calls.stack : calls.cat;

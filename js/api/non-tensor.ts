@@ -5,6 +5,7 @@ import { prototypes, wrapResult } from '../nodes/handles.js';
 import { toList } from '../core/lists.js';
 import { fail, refuse } from '../base/errors.js';
 import { probe, readValues } from '../input/lists.js';
+import { limitArguments } from './arity.js';
 import { Shaped, shapeOf } from './shaped.js';
 import type { ToListOptions } from './types.js';
 
@@ -24,6 +25,7 @@ import type { ToListOptions } from './types.js';
 export class NonTensor<T = unknown> extends Shaped {
   static {
     prototypes[Kind.constant] = this.prototype;
+    limitArguments(this.prototype);
   }
 
   private constructor() {

@@ -1,10 +1,11 @@
 // The class that has all the math which tensors and containers share. It adds the ops that work
 // along a dimension.
 import * as calls from '../../bindings/generated/calls.js';
-import { readIntOrInts, readOptions } from '../base/arguments.js';
+import { readIntOrInts } from '../base/arguments.js';
 import { cumsum, normalize, softmax } from '../core/along.js';
 import { perform } from '../core/call.js';
 import type { Source } from '../input/source.js';
+import { limitArguments } from './arity.js';
 import type { MathResult } from './pointwise.js';
 import { Reductions } from './reductions.js';
 import type { Shaped } from './shaped.js';
@@ -67,6 +68,10 @@ export interface TopkOptions {
  * console.log(steps.flip(0).cumsum(0).flip(0).toList()); // { reward: [7, 6, 4] }
  */
 export abstract class Numeric extends Reductions {
+  static {
+    limitArguments(this.prototype, { softmax: 2, logSoftmax: 2, normalize: 2 });
+  }
+
   /**
    * Turns scores into probabilities that add up to 1 along `dim`, which is the last by default.
    * Elements that the `mask` leaves out give 0, even if it leaves out a whole line. Integers and
@@ -101,8 +106,8 @@ export abstract class Numeric extends Reductions {
    * @example
    * console.log(tensor([1, 2, 3]).cumsum().toList()); // [1, 3, 6]
    */
-  cumsum(dim?: number, options?: never): MathResult<this, 'total'> {
-    return cumsum(this, [dim, options]);
+  cumsum(dim?: number): MathResult<this, 'total'> {
+    return cumsum(this, [dim]);
   }
 
   /**
@@ -124,10 +129,9 @@ export abstract class Numeric extends Reductions {
    * @example
    * console.log(tensor([[1, 2], [3, 4]]).flip(1).toList()); // [[2, 1], [4, 3]]
    */
-  flip(dims: number | Ints, options?: never): this {
+  flip(dims: number | Ints): this {
     const op = 'flip';
     const listed = readIntOrInts(op, 'dims', dims);
-    readOptions(op, options, []);
     return perform(op, this, (node) => calls.flip(node, listed));
   }
 }

@@ -1,6 +1,7 @@
 // The math that works element by element. Each method only hands its arguments to the core.
 import { clamp, pointwise, pointwiseInPlace } from '../core/pointwise.js';
 import type { Source } from '../input/source.js';
+import { limitArguments } from './arity.js';
 import { Shaped, type Entries } from './shaped.js';
 
 /**
@@ -82,6 +83,10 @@ export type Promoted<T extends Pointwise, Other, Rule extends DTypeRule = 'same'
 export abstract class Pointwise extends Shaped {
   declare readonly [MATH_RESULT]: Record<DTypeRule | 'dtype', unknown>;
 
+  static {
+    limitArguments(this.prototype);
+  }
+
   /**
    * Adds `other` to each element.
    *
@@ -89,8 +94,8 @@ export abstract class Pointwise extends Shaped {
    * console.log(tensor([1, 2]).add(10).toList()); // [11, 12]
    * console.log(tensor([1, 2]).add([[10], [20]]).toList()); // [[11, 12], [21, 22]]
    */
-  add<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('add', this, [other], options);
+  add<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('add', this, [other]);
   }
 
   /**
@@ -101,8 +106,8 @@ export abstract class Pointwise extends Shaped {
    * t.add_(10);
    * console.log(t.toList()); // [11, 12]
    */
-  add_(other: Operand, options?: never): this {
-    return pointwiseInPlace('add', this, [other], options);
+  add_(other: Operand): this {
+    return pointwiseInPlace('add', this, [other]);
   }
 
   /**
@@ -111,8 +116,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([5, 7]).sub([1, 2]).toList()); // [4, 5]
    */
-  sub<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('sub', this, [other], options);
+  sub<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('sub', this, [other]);
   }
 
   /**
@@ -123,8 +128,8 @@ export abstract class Pointwise extends Shaped {
    * t.sub_([1, 2]);
    * console.log(t.toList()); // [4, 5]
    */
-  sub_(other: Operand, options?: never): this {
-    return pointwiseInPlace('sub', this, [other], options);
+  sub_(other: Operand): this {
+    return pointwiseInPlace('sub', this, [other]);
   }
 
   /**
@@ -133,8 +138,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2]).mul(3).toList()); // [3, 6]
    */
-  mul<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('mul', this, [other], options);
+  mul<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('mul', this, [other]);
   }
 
   /**
@@ -145,8 +150,8 @@ export abstract class Pointwise extends Shaped {
    * t.mul_(3);
    * console.log(t.toList()); // [3, 6]
    */
-  mul_(other: Operand, options?: never): this {
-    return pointwiseInPlace('mul', this, [other], options);
+  mul_(other: Operand): this {
+    return pointwiseInPlace('mul', this, [other]);
   }
 
   /**
@@ -155,8 +160,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2]).div(4).toList()); // [0.25, 0.5]
    */
-  div<Other extends Operand>(other: Other, options?: never): Promoted<this, Other, 'float'> {
-    return pointwise('div', this, [other], options);
+  div<Other extends Operand>(other: Other): Promoted<this, Other, 'float'> {
+    return pointwise('div', this, [other]);
   }
 
   /**
@@ -167,8 +172,8 @@ export abstract class Pointwise extends Shaped {
    * t.div_(4);
    * console.log(t.toList()); // [0.25, 0.5]
    */
-  div_(other: Operand, options?: never): this {
-    return pointwiseInPlace('div', this, [other], options);
+  div_(other: Operand): this {
+    return pointwiseInPlace('div', this, [other]);
   }
 
   /**
@@ -181,8 +186,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([2, 3]).pow(2).toList()); // [4, 9]
    */
-  pow<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('pow', this, [other], options);
+  pow<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('pow', this, [other]);
   }
 
   /**
@@ -193,8 +198,8 @@ export abstract class Pointwise extends Shaped {
    * t.pow_(2);
    * console.log(t.toList()); // [4, 9]
    */
-  pow_(other: Operand, options?: never): this {
-    return pointwiseInPlace('pow', this, [other], options);
+  pow_(other: Operand): this {
+    return pointwiseInPlace('pow', this, [other]);
   }
 
   /**
@@ -205,8 +210,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([-1, 4]).remainder(3).toList()); // [2, 1]
    */
-  remainder<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('remainder', this, [other], options);
+  remainder<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('remainder', this, [other]);
   }
 
   /**
@@ -217,8 +222,8 @@ export abstract class Pointwise extends Shaped {
    * t.remainder_(3);
    * console.log(t.toList()); // [2, 1]
    */
-  remainder_(other: Operand, options?: never): this {
-    return pointwiseInPlace('remainder', this, [other], options);
+  remainder_(other: Operand): this {
+    return pointwiseInPlace('remainder', this, [other]);
   }
 
   /**
@@ -227,8 +232,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([-1, 2]).maximum(0).toList()); // [0, 2]
    */
-  maximum<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('maximum', this, [other], options);
+  maximum<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('maximum', this, [other]);
   }
 
   /**
@@ -239,8 +244,8 @@ export abstract class Pointwise extends Shaped {
    * t.maximum_(0);
    * console.log(t.toList()); // [0, 2]
    */
-  maximum_(other: Operand, options?: never): this {
-    return pointwiseInPlace('maximum', this, [other], options);
+  maximum_(other: Operand): this {
+    return pointwiseInPlace('maximum', this, [other]);
   }
 
   /**
@@ -249,8 +254,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([-1, 2]).minimum(0).toList()); // [-1, 0]
    */
-  minimum<Other extends Operand>(other: Other, options?: never): Promoted<this, Other> {
-    return pointwise('minimum', this, [other], options);
+  minimum<Other extends Operand>(other: Other): Promoted<this, Other> {
+    return pointwise('minimum', this, [other]);
   }
 
   /**
@@ -261,8 +266,8 @@ export abstract class Pointwise extends Shaped {
    * t.minimum_(0);
    * console.log(t.toList()); // [-1, 0]
    */
-  minimum_(other: Operand, options?: never): this {
-    return pointwiseInPlace('minimum', this, [other], options);
+  minimum_(other: Operand): this {
+    return pointwiseInPlace('minimum', this, [other]);
   }
 
   /**
@@ -276,9 +281,8 @@ export abstract class Pointwise extends Shaped {
   clamp<Min extends Operand | null, Max extends Operand | null = null>(
     min: Min,
     max?: Max,
-    options?: never,
   ): Promoted<this, Min | Max> {
-    return clamp(this, min, max, options, false);
+    return clamp(this, min, max, false);
   }
 
   /**
@@ -289,8 +293,8 @@ export abstract class Pointwise extends Shaped {
    * t.clamp_(0, 5);
    * console.log(t.toList()); // [0, 2, 5]
    */
-  clamp_(min: Operand | null, max?: Operand | null, options?: never): this {
-    return clamp(this, min, max, options, true) as this;
+  clamp_(min: Operand | null, max?: Operand | null): this {
+    return clamp(this, min, max, true) as this;
   }
 
   /**
@@ -299,8 +303,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, -2]).neg().toList()); // [-1, 2]
    */
-  neg(options?: never): MathResult<this, 'same'> {
-    return pointwise('neg', this, [], options);
+  neg(): MathResult<this, 'same'> {
+    return pointwise('neg', this, []);
   }
 
   /**
@@ -311,8 +315,8 @@ export abstract class Pointwise extends Shaped {
    * t.neg_();
    * console.log(t.toList()); // [-1, 2]
    */
-  neg_(options?: never): this {
-    return pointwiseInPlace('neg', this, [], options);
+  neg_(): this {
+    return pointwiseInPlace('neg', this, []);
   }
 
   /**
@@ -321,8 +325,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, -2]).abs().toList()); // [1, 2]
    */
-  abs(options?: never): MathResult<this, 'same'> {
-    return pointwise('abs', this, [], options);
+  abs(): MathResult<this, 'same'> {
+    return pointwise('abs', this, []);
   }
 
   /**
@@ -333,8 +337,8 @@ export abstract class Pointwise extends Shaped {
    * t.abs_();
    * console.log(t.toList()); // [1, 2]
    */
-  abs_(options?: never): this {
-    return pointwiseInPlace('abs', this, [], options);
+  abs_(): this {
+    return pointwiseInPlace('abs', this, []);
   }
 
   /**
@@ -344,8 +348,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([-5, 0, 3]).sign().toList()); // [-1, 0, 1]
    */
-  sign(options?: never): MathResult<this, 'same'> {
-    return pointwise('sign', this, [], options);
+  sign(): MathResult<this, 'same'> {
+    return pointwise('sign', this, []);
   }
 
   /**
@@ -356,8 +360,8 @@ export abstract class Pointwise extends Shaped {
    * t.sign_();
    * console.log(t.toList()); // [-1, 0, 1]
    */
-  sign_(options?: never): this {
-    return pointwiseInPlace('sign', this, [], options);
+  sign_(): this {
+    return pointwiseInPlace('sign', this, []);
   }
 
   /**
@@ -366,8 +370,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1.5, -1.5]).floor().toList()); // [1, -2]
    */
-  floor(options?: never): MathResult<this, 'same'> {
-    return pointwise('floor', this, [], options);
+  floor(): MathResult<this, 'same'> {
+    return pointwise('floor', this, []);
   }
 
   /**
@@ -378,8 +382,8 @@ export abstract class Pointwise extends Shaped {
    * t.floor_();
    * console.log(t.toList()); // [1, -2]
    */
-  floor_(options?: never): this {
-    return pointwiseInPlace('floor', this, [], options);
+  floor_(): this {
+    return pointwiseInPlace('floor', this, []);
   }
 
   /**
@@ -388,8 +392,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1.5, -1.5]).ceil().toList()); // [2, -1]
    */
-  ceil(options?: never): MathResult<this, 'same'> {
-    return pointwise('ceil', this, [], options);
+  ceil(): MathResult<this, 'same'> {
+    return pointwise('ceil', this, []);
   }
 
   /**
@@ -400,8 +404,8 @@ export abstract class Pointwise extends Shaped {
    * t.ceil_();
    * console.log(t.toList()); // [2, -1]
    */
-  ceil_(options?: never): this {
-    return pointwiseInPlace('ceil', this, [], options);
+  ceil_(): this {
+    return pointwiseInPlace('ceil', this, []);
   }
 
   /**
@@ -411,8 +415,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1.5, 2.5, 2.75]).round().toList()); // [2, 2, 3]
    */
-  round(options?: never): MathResult<this, 'same'> {
-    return pointwise('round', this, [], options);
+  round(): MathResult<this, 'same'> {
+    return pointwise('round', this, []);
   }
 
   /**
@@ -423,8 +427,8 @@ export abstract class Pointwise extends Shaped {
    * t.round_();
    * console.log(t.toList()); // [2, 2, 3]
    */
-  round_(options?: never): this {
-    return pointwiseInPlace('round', this, [], options);
+  round_(): this {
+    return pointwiseInPlace('round', this, []);
   }
 
   /**
@@ -433,8 +437,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([4, 9]).sqrt().toList()); // [2, 3]
    */
-  sqrt(options?: never): MathResult<this, 'float'> {
-    return pointwise('sqrt', this, [], options);
+  sqrt(): MathResult<this, 'float'> {
+    return pointwise('sqrt', this, []);
   }
 
   /**
@@ -445,8 +449,8 @@ export abstract class Pointwise extends Shaped {
    * t.sqrt_();
    * console.log(t.toList()); // [2, 3]
    */
-  sqrt_(options?: never): this {
-    return pointwiseInPlace('sqrt', this, [], options);
+  sqrt_(): this {
+    return pointwiseInPlace('sqrt', this, []);
   }
 
   /**
@@ -455,8 +459,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([4, 16]).rsqrt().toList()); // [0.5, 0.25]
    */
-  rsqrt(options?: never): MathResult<this, 'float'> {
-    return pointwise('rsqrt', this, [], options);
+  rsqrt(): MathResult<this, 'float'> {
+    return pointwise('rsqrt', this, []);
   }
 
   /**
@@ -467,8 +471,8 @@ export abstract class Pointwise extends Shaped {
    * t.rsqrt_();
    * console.log(t.toList()); // [0.5, 0.25]
    */
-  rsqrt_(options?: never): this {
-    return pointwiseInPlace('rsqrt', this, [], options);
+  rsqrt_(): this {
+    return pointwiseInPlace('rsqrt', this, []);
   }
 
   /**
@@ -477,8 +481,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([0, 1]).exp().toList()); // [1, 2.718…]
    */
-  exp(options?: never): MathResult<this, 'float'> {
-    return pointwise('exp', this, [], options);
+  exp(): MathResult<this, 'float'> {
+    return pointwise('exp', this, []);
   }
 
   /**
@@ -489,8 +493,8 @@ export abstract class Pointwise extends Shaped {
    * t.exp_();
    * console.log(t.toList()); // [1, 2.718…]
    */
-  exp_(options?: never): this {
-    return pointwiseInPlace('exp', this, [], options);
+  exp_(): this {
+    return pointwiseInPlace('exp', this, []);
   }
 
   /**
@@ -499,8 +503,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2]).log().toList()); // [0, 0.693…]
    */
-  log(options?: never): MathResult<this, 'float'> {
-    return pointwise('log', this, [], options);
+  log(): MathResult<this, 'float'> {
+    return pointwise('log', this, []);
   }
 
   /**
@@ -511,8 +515,8 @@ export abstract class Pointwise extends Shaped {
    * t.log_();
    * console.log(t.toList()); // [0, 0.693…]
    */
-  log_(options?: never): this {
-    return pointwiseInPlace('log', this, [], options);
+  log_(): this {
+    return pointwiseInPlace('log', this, []);
   }
 
   /**
@@ -521,8 +525,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([0, 1]).log1p().toList()); // [0, 0.693…]
    */
-  log1p(options?: never): MathResult<this, 'float'> {
-    return pointwise('log1p', this, [], options);
+  log1p(): MathResult<this, 'float'> {
+    return pointwise('log1p', this, []);
   }
 
   /**
@@ -533,8 +537,8 @@ export abstract class Pointwise extends Shaped {
    * t.log1p_();
    * console.log(t.toList()); // [0, 0.693…]
    */
-  log1p_(options?: never): this {
-    return pointwiseInPlace('log1p', this, [], options);
+  log1p_(): this {
+    return pointwiseInPlace('log1p', this, []);
   }
 
   /**
@@ -543,8 +547,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([0, 1]).sin().toList()); // [0, 0.841…]
    */
-  sin(options?: never): MathResult<this, 'float'> {
-    return pointwise('sin', this, [], options);
+  sin(): MathResult<this, 'float'> {
+    return pointwise('sin', this, []);
   }
 
   /**
@@ -555,8 +559,8 @@ export abstract class Pointwise extends Shaped {
    * t.sin_();
    * console.log(t.toList()); // [0, 0.841…]
    */
-  sin_(options?: never): this {
-    return pointwiseInPlace('sin', this, [], options);
+  sin_(): this {
+    return pointwiseInPlace('sin', this, []);
   }
 
   /**
@@ -565,8 +569,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([0, 1]).cos().toList()); // [1, 0.540…]
    */
-  cos(options?: never): MathResult<this, 'float'> {
-    return pointwise('cos', this, [], options);
+  cos(): MathResult<this, 'float'> {
+    return pointwise('cos', this, []);
   }
 
   /**
@@ -577,8 +581,8 @@ export abstract class Pointwise extends Shaped {
    * t.cos_();
    * console.log(t.toList()); // [1, 0.540…]
    */
-  cos_(options?: never): this {
-    return pointwiseInPlace('cos', this, [], options);
+  cos_(): this {
+    return pointwiseInPlace('cos', this, []);
   }
 
   /**
@@ -587,8 +591,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([0, 1]).tanh().toList()); // [0, 0.761…]
    */
-  tanh(options?: never): MathResult<this, 'float'> {
-    return pointwise('tanh', this, [], options);
+  tanh(): MathResult<this, 'float'> {
+    return pointwise('tanh', this, []);
   }
 
   /**
@@ -599,8 +603,8 @@ export abstract class Pointwise extends Shaped {
    * t.tanh_();
    * console.log(t.toList()); // [0, 0.761…]
    */
-  tanh_(options?: never): this {
-    return pointwiseInPlace('tanh', this, [], options);
+  tanh_(): this {
+    return pointwiseInPlace('tanh', this, []);
   }
 
   /**
@@ -610,8 +614,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([0, 2]).sigmoid().toList()); // [0.5, 0.880…]
    */
-  sigmoid(options?: never): MathResult<this, 'float'> {
-    return pointwise('sigmoid', this, [], options);
+  sigmoid(): MathResult<this, 'float'> {
+    return pointwise('sigmoid', this, []);
   }
 
   /**
@@ -622,8 +626,8 @@ export abstract class Pointwise extends Shaped {
    * t.sigmoid_();
    * console.log(t.toList()); // [0.5, 0.880…]
    */
-  sigmoid_(options?: never): this {
-    return pointwiseInPlace('sigmoid', this, [], options);
+  sigmoid_(): this {
+    return pointwiseInPlace('sigmoid', this, []);
   }
 
   /**
@@ -639,8 +643,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([5, 0]).eq(0).toList()); // [false, true]
    */
-  eq(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('eq', this, [other], options);
+  eq(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('eq', this, [other]);
   }
 
   /**
@@ -649,8 +653,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([5, 0]).ne(0).toList()); // [true, false]
    */
-  ne(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('ne', this, [other], options);
+  ne(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('ne', this, [other]);
   }
 
   /**
@@ -659,8 +663,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2, 3]).lt(2).toList()); // [true, false, false]
    */
-  lt(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('lt', this, [other], options);
+  lt(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('lt', this, [other]);
   }
 
   /**
@@ -669,8 +673,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2, 3]).le(2).toList()); // [true, true, false]
    */
-  le(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('le', this, [other], options);
+  le(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('le', this, [other]);
   }
 
   /**
@@ -679,8 +683,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2, 3]).gt(2).toList()); // [false, false, true]
    */
-  gt(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('gt', this, [other], options);
+  gt(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('gt', this, [other]);
   }
 
   /**
@@ -689,8 +693,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 2, 3]).ge(2).toList()); // [false, true, true]
    */
-  ge(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('ge', this, [other], options);
+  ge(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('ge', this, [other]);
   }
 
   /**
@@ -700,8 +704,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 1, 0]).logicalAnd([1, 0, 0]).toList()); // [true, false, false]
    */
-  logicalAnd(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('logicalAnd', this, [other], options);
+  logicalAnd(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('logicalAnd', this, [other]);
   }
 
   /**
@@ -711,8 +715,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, 1, 0]).logicalOr([1, 0, 0]).toList()); // [true, true, false]
    */
-  logicalOr(other: Operand, options?: never): MathResult<this, 'bool'> {
-    return pointwise('logicalOr', this, [other], options);
+  logicalOr(other: Operand): MathResult<this, 'bool'> {
+    return pointwise('logicalOr', this, [other]);
   }
 
   /**
@@ -721,8 +725,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([true, false]).logicalNot().toList()); // [false, true]
    */
-  logicalNot(options?: never): MathResult<this, 'bool'> {
-    return pointwise('logicalNot', this, [], options);
+  logicalNot(): MathResult<this, 'bool'> {
+    return pointwise('logicalNot', this, []);
   }
 
   /**
@@ -731,8 +735,8 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, NaN]).isnan().toList()); // [false, true]
    */
-  isnan(options?: never): MathResult<this, 'bool'> {
-    return pointwise('isnan', this, [], options);
+  isnan(): MathResult<this, 'bool'> {
+    return pointwise('isnan', this, []);
   }
 
   /**
@@ -741,7 +745,7 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([1, Infinity, NaN]).isfinite().toList()); // [true, false, false]
    */
-  isfinite(options?: never): MathResult<this, 'bool'> {
-    return pointwise('isfinite', this, [], options);
+  isfinite(): MathResult<this, 'bool'> {
+    return pointwise('isfinite', this, []);
   }
 }

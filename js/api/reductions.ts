@@ -160,8 +160,8 @@ export abstract class Reductions extends Pointwise {
    * @example
    * console.log(tensor([[3, 4], [0, -2]]).norm({ dim: 1 }).toList()); // [5, 2]
    */
-  norm(options?: NormOptions): MathResult<this, 'float'> {
-    return reduce('norm', this, [options]);
+  norm(...args: [options?: NormOptions]): MathResult<this, 'float'> {
+    return reduce('norm', this, args);
   }
 
   /**

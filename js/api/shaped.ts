@@ -30,12 +30,12 @@ import {
   readOptionalInt,
   readOptions,
   readScalar,
-  refuseOptions,
   splitOptions,
 } from '../base/arguments.js';
 import { readOperand, readTensorOperand, type Draft } from '../input/entries.js';
 import { readIndex, withArrays } from '../input/index-items.js';
 import type { Source } from '../input/source.js';
+import { limitArguments } from './arity.js';
 import type { InPlaceOptions, Ints, StrictPadOptions, RepeatInterleaveOptions } from './types.js';
 
 /** Strings in nested arrays, one for each batch element. A `null` marks padding. */
@@ -129,6 +129,10 @@ function toText(object: object): string {
  * console.log(td.unsqueeze(-1).get('pixels').shape); // [2, 1, 8, 8]
  */
 export abstract class Shaped {
+  static {
+    limitArguments(this.prototype, { index: Infinity, flatten: 3, roll: 3 });
+  }
+
   /**
    * The number of dimensions of a tensor, or the number of batch dimensions of a container.
    *
@@ -221,8 +225,7 @@ export abstract class Shaped {
    * log.append({ reward: [5], move: ['left'] });
    * console.log(log.toList()); // { reward: [1, 5], move: ['up', 'left'] }
    */
-  append(rows: EntrySource, options?: never): this {
-    readOptions('append', options, []);
+  append(rows: EntrySource): this {
     return append(this, rows);
   }
 
@@ -233,8 +236,7 @@ export abstract class Shaped {
    * @example
    * console.log(tensor([1, 2, 3, 4]).view([2, -1]).toList()); // [[1, 2], [3, 4]]
    */
-  view(shape: Ints, options?: never): this {
-    refuseOptions('view', options);
+  view(shape: Ints): this {
     return view('view', this, readInts('view', 'shape', shape));
   }
 
@@ -244,8 +246,7 @@ export abstract class Shaped {
    * @example
    * console.log(zeros([6]).viewAs(zeros([2, 3])).shape); // [2, 3]
    */
-  viewAs(other: Shaped, options?: never): this {
-    refuseOptions('viewAs', options);
+  viewAs(other: Shaped): this {
     return view('viewAs', this, shapeOf('viewAs', other, 'other'));
   }
 
@@ -255,9 +256,8 @@ export abstract class Shaped {
    * @example
    * console.log(zeros([480, 640, 3]).permute([2, 0, 1]).shape); // [3, 480, 640]
    */
-  permute(dims: Ints, options?: never): this {
+  permute(dims: Ints): this {
     const op = 'permute';
-    refuseOptions(op, options);
     const order = readInts(op, 'dims', dims);
     return perform(op, this, (node) => calls.permute(node, order));
   }
@@ -268,9 +268,8 @@ export abstract class Shaped {
    * @example
    * console.log(tensor([[1, 2], [3, 4]]).transpose(0, 1).toList()); // [[1, 3], [2, 4]]
    */
-  transpose(a: number, b: number, options?: never): this {
+  transpose(a: number, b: number): this {
     const op = 'transpose';
-    refuseOptions(op, options);
     const first = readInt(op, 'the first dimension', a);
     const second = readInt(op, 'the second dimension', b);
     return perform(op, this, (node) => calls.transpose(node, first, second));
@@ -284,9 +283,8 @@ export abstract class Shaped {
    * const t = zeros([1, 3, 1]);
    * console.log(t.squeeze(0).shape, t.squeeze().shape); // [3, 1] [3]
    */
-  squeeze(dim?: number, options?: never): this {
+  squeeze(dim?: number): this {
     const op = 'squeeze';
-    refuseOptions(op, options);
     const at = readOptionalInt(op, 'dim', dim);
     return perform(op, this, (node) => calls.squeeze(node, at));
   }
@@ -297,9 +295,8 @@ export abstract class Shaped {
    * @example
    * console.log(tensor([1, 2]).unsqueeze(0).toList()); // [[1, 2]]
    */
-  unsqueeze(dim: number, options?: never): this {
+  unsqueeze(dim: number): this {
     const op = 'unsqueeze';
-    refuseOptions(op, options);
     const at = readInt(op, 'dim', dim);
     return perform(op, this, (node) => calls.unsqueeze(node, at));
   }
@@ -312,9 +309,8 @@ export abstract class Shaped {
    * @example
    * console.log(tensor([1, 2]).expand([2, -1]).toList()); // [[1, 2], [1, 2]]
    */
-  expand(shape: Ints, options?: never): this {
+  expand(shape: Ints): this {
     const op = 'expand';
-    refuseOptions(op, options);
     const sizes = readInts(op, 'shape', shape);
     return perform(op, this, (node) => calls.expand(node, sizes));
   }
@@ -325,9 +321,8 @@ export abstract class Shaped {
    * @example
    * console.log(tensor([1, 2, 3, 4]).narrow(0, 1, 2).toList()); // [2, 3]
    */
-  narrow(dim: number, start: number, length: number, options?: never): this {
+  narrow(dim: number, start: number, length: number): this {
     const op = 'narrow';
-    refuseOptions(op, options);
     const along = readInt(op, 'dim', dim);
     const first = readInt(op, 'start', start);
     const count = readInt(op, 'length', length);
@@ -443,7 +438,7 @@ export abstract class Shaped {
   flatten(start?: number, end?: number, options?: InPlaceOptions): this;
   flatten(...given: unknown[]): this {
     const op = 'flatten';
-    const [[start, end], options] = splitOptions(given, 2);
+    const [[start, end], options] = splitOptions(op, given, 2);
     const first = readInt(op, 'start', start, 0);
     const last = readInt(op, 'end', end, -1);
     const inPlace = inPlaceOption(op, options);
@@ -488,8 +483,7 @@ export abstract class Shaped {
    * t.zero_();
    * console.log(copy.toList()); // [1, 2]
    */
-  clone(options?: never): this {
-    refuseOptions('clone', options);
+  clone(): this {
     return perform('clone', this, calls.clone);
   }
 
@@ -531,7 +525,7 @@ export abstract class Shaped {
   roll(shifts: number | Ints, dims?: number | Ints, options?: InPlaceOptions): this;
   roll(shifts: unknown, ...given: unknown[]): this {
     const op = 'roll';
-    const [[dims = []], options] = splitOptions(given, 1);
+    const [[dims = []], options] = splitOptions(op, given, 1);
     const by = readIntOrInts(op, 'shifts', shifts);
     const along = readIntOrInts(op, 'dims', dims);
     const inPlace = inPlaceOption(op, options);

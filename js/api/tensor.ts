@@ -22,6 +22,7 @@ import { checked } from '../nodes/checked.js';
 import { readFlag, readFunction, readInt, readOptions } from '../base/arguments.js';
 import { readOperand } from '../input/entries.js';
 import type { Source } from '../input/source.js';
+import { limitArguments } from './arity.js';
 import { Numeric, type AlongArguments, type SortOptions, type TopkOptions } from './numeric.js';
 import type { MATH_RESULT, Promoted } from './pointwise.js';
 import { castTo } from './shaped.js';
@@ -81,6 +82,7 @@ export class Tensor<D extends DType = DType> extends Numeric {
 
   static {
     prototypes[Kind.leaf] = this.prototype;
+    limitArguments(this.prototype, { sort: 2, argsort: 2 });
   }
 
   private constructor() {
@@ -308,9 +310,8 @@ export class Tensor<D extends DType = DType> extends Numeric {
    * const vectors = tensor([[1, 0], [0, 1], [1, 1]]);
    * console.log(tensor([[2, 3]]).matmul(vectors.transpose(0, 1)).toList()); // [[2, 3, 5]]
    */
-  matmul<Other extends Tensor | Source>(other: Other, options?: never): Promoted<this, Other> {
+  matmul<Other extends Tensor | Source>(other: Other): Promoted<this, Other> {
     const op = 'matmul';
-    readOptions(op, options, []);
     const operands = [readOperand(op, other)];
     const product = perform<unknown>(
       op,
@@ -328,8 +329,7 @@ export class Tensor<D extends DType = DType> extends Numeric {
    * @example
    * console.log(tensor([[0, 5], [7, 0]]).nonzero().toList()); // [[0n, 1n], [1n, 0n]]
    */
-  nonzero(options?: never): Tensor<'int64'> {
-    readOptions('nonzero', options, []);
+  nonzero(): Tensor<'int64'> {
     return perform<Tensor>('nonzero', this, calls.nonzero) as Tensor<'int64'>;
   }
 
@@ -345,9 +345,8 @@ export class Tensor<D extends DType = DType> extends Numeric {
    * @example
    * console.log(tensor([1, 2, 3, 4, 5, 6]).unfold(0, 3, 2).toList()); // [[1, 2, 3], [3, 4, 5]]
    */
-  unfold(dim: number, size: number, step: number, options?: never): Tensor<D> {
+  unfold(dim: number, size: number, step: number): Tensor<D> {
     const op = 'unfold';
-    readOptions(op, options, []);
     const along = readInt(op, 'dim', dim);
     const length = readInt(op, 'size', size);
     const gap = readInt(op, 'step', step);

@@ -8,7 +8,6 @@ import { isPlainObject } from '../base/arguments.js';
 import { blamingKeys, FIELDS, type Field } from '../input/entries.js';
 import type { Source } from '../input/source.js';
 import type { Container } from './container.js';
-import { FIRST_MEMBERS } from './first-members.js';
 import type { NonTensor } from './non-tensor.js';
 import type { Strings } from './shaped.js';
 import type { Tensor } from './tensor.js';
@@ -64,9 +63,21 @@ export interface TensorClass<S extends Schema> {
   fromTransferable<Instance>(this: new (...args: never[]) => Instance, value: unknown): Instance;
 }
 
+/** What frees an instance, and what files, adapters and workers read one through. */
+const NEEDED_MEMBERS = [
+  'batchSize',
+  'dispose',
+  'entries',
+  'flattenKeys',
+  'get',
+  'keys',
+  'names',
+  'toTransferable',
+];
+
 function readField(op: string, name: string, field: unknown): Field {
-  if (FIRST_MEMBERS.includes(name) || name in Object.prototype) {
-    fail(op, 'KEY', `the field '${name}' has the name of a member of TensorDict`);
+  if (NEEDED_MEMBERS.includes(name) || name in Object.prototype) {
+    fail(op, 'KEY', `the field '${name}' has the name of a member that the class needs`);
   }
   if (typeof field === 'string')
     return field === 'string' ? field : blamingKeys([name], () => readDType(op, field));
@@ -82,8 +93,9 @@ function readField(op: string, name: string, field: unknown): Field {
  * properties. Every operation keeps the class. The class converts sources to its fields' dtypes,
  * and refuses missing and unknown fields.
  *
- * A field that is named like a member of `TensorDict` throws `KEY`. The exceptions are `toJSON`,
- * `append` and the math methods, such as `sum`, where the field takes the method's place.
+ * A field that is named like a method, such as `index` or `sum`, takes that method's place. The
+ * class itself needs `batchSize`, `dispose`, `entries`, `flattenKeys`, `get`, `keys`, `names`,
+ * `toTransferable` and the members of every object, so a field of such a name throws `KEY`.
  *
  * @example
  * class Step extends tensorclass({ reward: 'float32', move: 'string' }) {}

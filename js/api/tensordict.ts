@@ -22,6 +22,7 @@ import { fail, refuse } from '../base/errors.js';
 import { checked } from '../nodes/checked.js';
 import { readInt, readInts, readNames, readOptions } from '../base/arguments.js';
 import { readEntries, readItems } from '../input/entries.js';
+import { limitArguments } from './arity.js';
 import { Container } from './container.js';
 import type { Entries } from './shaped.js';
 import type { Ints } from './types.js';
@@ -120,6 +121,7 @@ export class TensorDict extends Container {
 export class LazyStackedTensorDict<Member extends Container = TensorDict> extends Container {
   static {
     prototypes[Kind.lazy] = this.prototype;
+    limitArguments(this.prototype);
   }
 
   private constructor() {

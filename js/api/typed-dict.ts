@@ -74,7 +74,7 @@ export type DictOf<S> = [S] extends [unknown]
   : never;
 
 /** Every path to an entry. Inside a container whose keys are not known, any path will do. */
-export type PathIn<E> = {
+type PathIn<E> = {
   [K in keyof E & string]:
     | readonly [K]
     | (unknown extends EntriesOf<E[K]>
@@ -85,7 +85,7 @@ export type PathIn<E> = {
 }[keyof E & string];
 
 /** The entry at a key or a path. */
-export type EntryAt<E, At> = At extends keyof E
+type EntryAt<E, At> = At extends keyof E
   ? E[At]
   : At extends readonly [infer K extends keyof E, ...infer Rest]
     ? Rest extends []
@@ -134,7 +134,7 @@ type Family<Only> = Only extends 'float'
 type CastDType<D, To, Only> = Only extends unknown ? (D extends Family<Only> ? To : D) : never;
 
 /** An entry after `to`. */
-export type Cast<Entry, To extends DType, Only> = Entry extends {
+type Cast<Entry, To extends DType, Only> = Entry extends {
   readonly dtype: infer D extends DType;
 }
   ? Tensor<CastDType<D, To, Only>>
@@ -184,9 +184,9 @@ export type ObjectOf<Entry, Lent = false> = Entry extends { readonly dtype: infe
 // TensorDict says that `select` and its like return `this`, and an interface that extends it must
 // say so too. The overloads with `this: never` do, and no call can reach them.
 /**
- * The type of dict that {@link tensorDict} gives, which has an entry of the type `E[key]` under
- * each key. It has the methods of a `TensorDict`, but `get` and `pop` do not compile for an unknown
- * key, unless you give a fallback.
+ * The type of dict that {@link tensorDict} and {@link collate} give, which has an entry of the type
+ * `E[key]` under each key. It has the methods of a `TensorDict`, but `get` and `pop` do not compile
+ * for an unknown key, unless you give a fallback.
  *
  * Keys and dtypes carry through the shape operations, `select`, `exclude`, `set`, `to` and
  * `toObject`. Math, and the other operations that can change them, give an {@link Untyped} dict.
@@ -249,7 +249,6 @@ export interface TypedTensorDict<E> extends TensorDict {
   set<const At extends Key, const S extends EntrySource>(
     key: At,
     value: S,
-    options?: never,
   ): With<E, At, EntryOf<S>>;
 
   update(...args: Parameters<TensorDict['update']>): Untyped<this>;

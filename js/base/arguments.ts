@@ -47,15 +47,23 @@ export function readOptions<Name extends string>(
   return options as Partial<Record<Name, unknown>>;
 }
 
-/** For a call that takes none, where Python's might: ignoring `{ inplace: true }` would mislead. */
-export function refuseOptions(op: string, options: unknown): void {
-  if (isPlainObject(options)) readOptions(op, options, []);
+/** Refuses any argument after the first `count`, unless it is `undefined`. */
+export function refuseSurplus(op: string, args: unknown[], count: number): void {
+  const at = args.findIndex((value, i) => i >= count && value !== undefined);
+  if (at < 0) return;
+  const surplus = args[at];
+  const [option] = isPlainObject(surplus) ? Object.keys(surplus) : [];
+  const given = option === undefined ? show(surplus) : `the option ${show(option)}`;
+  const expected = count === 0 ? 'no arguments' : `nothing after argument ${count}`;
+  fail(op, 'ARGUMENT', `expected ${expected}, got ${given}`);
 }
 
 /** Splits arguments whose `count` positionals may each be left out before the options. */
-export function splitOptions(args: unknown[], count: number): [unknown[], unknown] {
+export function splitOptions(op: string, args: unknown[], count: number): [unknown[], unknown] {
   const at = args.findIndex((value, i) => i === count || isPlainObject(value));
-  return at < 0 ? [args, undefined] : [args.slice(0, at), args[at]];
+  if (at < 0) return [args, undefined];
+  refuseSurplus(op, args, at + 1);
+  return [args.slice(0, at), args[at]];
 }
 
 export function readInt(op: string, what: string, value: unknown, fallback?: number): number {

@@ -1,7 +1,7 @@
 // A batcher's options and rows, in which each step has the types that the steps before it give.
 import type { Container } from '../api/container.js';
 import type { EntriesOf, EntryOf } from '../api/typed-dict.js';
-import type { ClosedRow, OpenRow } from '../collate/typed-row.js';
+import type { TypedRow } from '../collate/typed-row.js';
 import type { BatchOf, Collated, GivenOptions } from '../collate/typed-batch.js';
 import type { BatcherOptions, NoPromise, RunOptions } from './types.js';
 
@@ -23,17 +23,12 @@ type EntriesIn<Outputs> = Outputs extends Container
     ? { [K in keyof Outputs]-?: EntryOf<Outputs[K]> }
     : unknown;
 
-/** A container may have been given more keys than its type lists. */
-type ProcessedRow<Processed> = Processed extends Container
-  ? OpenRow<EntriesOf<Processed>>
-  : ClosedRow<EntriesIn<Processed>>;
-
 /** `Declared` is a runner's `rowType`. `Processed` is `unknown` where there is no `postprocess`. */
 export type RowOf<Outputs, Declared, Processed> = unknown extends Processed
   ? HasKeys<Declared> extends true
     ? Declared
-    : OpenRow<EntriesIn<Outputs>>
-  : ProcessedRow<Processed>;
+    : TypedRow<EntriesIn<Outputs>>
+  : TypedRow<EntriesIn<Processed>>;
 
 type PairsOf<E> = { [K in keyof E & string]: [K, E[K]] }[keyof E & string];
 

@@ -2,5 +2,4 @@
 export { collate } from './collate.js';
 export { planBatches } from './plan-batches.js';
 export { uncollate } from './uncollate.js';
-export type { TypedBatch } from './typed-batch.js';
 export type { CollateOptions, FieldOptions, PaddingOptions, PlanOptions, Row } from './types.js';

@@ -1,84 +1,13 @@
 // The type of the batch that `collate` makes, worked out from those of its samples and options.
-import type { ApplyOptions, Container, PlainTree } from '../api/container.js';
+import type { Container } from '../api/container.js';
 import type { NonTensor } from '../api/non-tensor.js';
-import type { DTypeRule, MATH_RESULT } from '../api/pointwise.js';
-import type { EntrySource, Shaped } from '../api/shaped.js';
+import type { Shaped } from '../api/shaped.js';
 import type { Tensor } from '../api/tensor.js';
 import type { TensorDict } from '../api/tensordict.js';
-import type {
-  Cast,
-  ENTRY_TYPES,
-  EntriesOf,
-  EntryAt,
-  EntryOf,
-  PathIn,
-  TypedTensorDict,
-  Untyped,
-} from '../api/typed-dict.js';
-import type { CastOptions, Key } from '../api/types.js';
-import type { DType, OwnRecord } from '../base/dtypes.js';
+import type { EntriesOf, EntryOf, TypedTensorDict } from '../api/typed-dict.js';
+import type { DType } from '../base/dtypes.js';
 import type { ArraySource, RecordSource } from '../input/source.js';
 import type { CollateOptions } from './types.js';
-
-/** As `ObjectOf`, but all that is not known exactly is as in a plain TensorDict's `toObject()`. */
-type PlainOf<E> = {
-  [K in keyof E]: E[K] extends { readonly dtype: infer D extends DType }
-    ? DType extends D
-      ? PlainTree[string]
-      : OwnRecord<D>
-    : unknown extends EntriesOf<E[K]>
-      ? PlainTree[string]
-      : PlainOf<EntriesOf<E[K]>>;
-} & PlainTree;
-
-// Programs that were written when `collate` gave a plain TensorDict may set and read other keys, and
-// keep any dict in the same variable. So every TensorDict fits this interface: `E` stands only in
-// optional members, and in type parameters of overloads, which TypeScript does not compare.
-/**
- * The type of dict that {@link collate} gives, which knows the type `E[key]` of the entry under
- * each of its keys. Any other key is read as in a plain `TensorDict`. To have TypeScript refuse
- * other keys, use `tensorDict(batch)`.
- */
-export interface TypedBatch<E> extends TensorDict {
-  readonly [ENTRY_TYPES]?: [E] | object;
-  readonly [MATH_RESULT]: Record<DTypeRule, Untyped<this>> & { dtype: never };
-
-  /** Lends an entry, whose type follows from the samples and the options. */
-  get<
-    const At extends (keyof E & string) | PathIn<E>,
-    Entry extends EntryAt<E, At> = EntryAt<E, At>,
-  >(
-    key: At,
-  ): Entry;
-  get<Entry extends Shaped = Tensor>(key: Key): Entry;
-  get<Entry extends Shaped = Tensor, Fallback = undefined>(
-    key: Key,
-    fallback: Fallback,
-  ): Entry | Fallback;
-
-  /** A copy as plain objects, with `{ data, shape, dtype }` for each tensor. */
-  toObject<Plain extends PlainOf<E> = PlainOf<E>>(): Plain;
-  toObject(): PlainTree;
-
-  /** Converts every tensor to `dtype`, or only those of one family. */
-  to<
-    To extends DType,
-    Only extends CastOptions['only'] = undefined,
-    Result extends TensorDict = TypedBatch<{ [K in keyof E]: Cast<E[K], To, Only> }>,
-  >(
-    dtype: To,
-    options?: CastOptions & { only?: Only },
-  ): Result;
-  to(dtype: DType, options?: CastOptions): Untyped<this>;
-
-  set(...args: Parameters<TensorDict['set']>): Untyped<this>;
-  update(...args: Parameters<TensorDict['update']>): Untyped<this>;
-  rename(...args: Parameters<TensorDict['rename']>): Untyped<this>;
-  apply<Entry extends Shaped = Tensor>(
-    fn: (entry: Entry) => EntrySource | null | undefined | void,
-    options?: ApplyOptions,
-  ): Untyped<this>;
-}
 
 /** Whether a value has only the options of `Expected`. A `string` passes for any one word. */
 type Fits<Given, Expected> = 0 extends 1 & Given
@@ -219,7 +148,7 @@ type ValuePairs<Values, D> = {
 /** The batch of some `[key, entry]` pairs. With no key to know, it is a plain TensorDict. */
 export type BatchOf<Pairs> = [Pairs] extends [never]
   ? TensorDict
-  : TypedBatch<{ [Pair in Pairs & [string, unknown] as Pair[0]]: Pair[1] }>;
+  : TypedTensorDict<{ [Pair in Pairs & [string, unknown] as Pair[0]]: Pair[1] }>;
 
 /** What `collate` gives for such samples and options. */
 export type Collated<Sample, Options> = unknown extends Options

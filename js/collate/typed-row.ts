@@ -16,7 +16,5 @@ type RowValue<Entry> = Entry extends { readonly dtype: infer D extends DType }
       ? T | NonTensorList<T>
       : never;
 
-export type ClosedRow<E> = unknown extends E ? Row : { -readonly [K in keyof E]: RowValue<E[K]> };
-
-/** A row that also takes any other key, as every row did before its keys were inferred. */
-export type OpenRow<E> = unknown extends E ? Row : ClosedRow<E> & Row;
+/** The row of a batch with the entries `E`. */
+export type TypedRow<E> = unknown extends E ? Row : { -readonly [K in keyof E]: RowValue<E[K]> };

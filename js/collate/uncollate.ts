@@ -10,7 +10,7 @@ import { nodeOf, wrapResult } from '../nodes/handles.js';
 import { readCollateOptions, type Settings } from './options.js';
 import { resolveDim, splitContainer, UNTRIMMED, type Windows } from './split-rows.js';
 import type { GivenOptions } from './typed-batch.js';
-import type { OpenRow } from './typed-row.js';
+import type { TypedRow } from './typed-row.js';
 import type { CollateOptions, Row } from './types.js';
 
 const op = 'uncollate';
@@ -67,7 +67,7 @@ function windowsOfField(batch: Container, settings: Settings, rowShape: number[]
 export function uncollate<
   Batch extends Container,
   const Options,
-  Result = OpenRow<EntriesOf<Batch>>,
+  Result = TypedRow<EntriesOf<Batch>>,
 >(batch: Batch, options?: GivenOptions<Options>): Result[];
 /** To give the rows a type of your own, write `uncollate<MyRow>(batch, options)`. */
 export function uncollate<Result = Row>(batch: Container, options?: CollateOptions): Result[];

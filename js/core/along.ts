@@ -12,7 +12,7 @@ function readAlong<Name extends string>(
   args: unknown[],
   names: readonly Name[],
 ): [number, Partial<Record<Name, unknown>>] {
-  const [[dim], options] = splitOptions(args, 1);
+  const [[dim], options] = splitOptions(op, args, 1);
   return [readInt(op, 'dim', dim, -1), readOptions(op, options, names)];
 }
 

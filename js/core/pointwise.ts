@@ -1,7 +1,6 @@
 // Reading the arguments of the ops that work element by element.
 import { NO_NODE, PointwiseOp } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import { readOptions } from '../base/arguments.js';
 import { fail } from '../base/errors.js';
 import { readEntry } from '../input/entries.js';
 import { perform } from './call.js';
@@ -13,11 +12,8 @@ function performPointwise(
   which: PointwiseOp,
   receiver: object,
   others: unknown[],
-  options: unknown,
   inPlace: boolean,
 ): object {
-  // Python's `alpha` and `out` are no options here, and ignoring one would give a wrong answer.
-  readOptions(op, options, []);
   const operands = others.map((other) => readEntry({ op, rank: 0, isOperand: true }, other));
   return perform(
     op,
@@ -32,32 +28,24 @@ export function pointwise<Result>(
   name: PointwiseName,
   receiver: object,
   others: unknown[],
-  options: unknown,
 ): Result {
-  return performPointwise(name, PointwiseOp[name], receiver, others, options, false) as Result;
+  return performPointwise(name, PointwiseOp[name], receiver, others, false) as Result;
 }
 
 export function pointwiseInPlace<T extends object>(
   name: PointwiseName,
   receiver: T,
   others: unknown[],
-  options: unknown,
 ): T {
-  return performPointwise(`${name}_`, PointwiseOp[name], receiver, others, options, true) as T;
+  return performPointwise(`${name}_`, PointwiseOp[name], receiver, others, true) as T;
 }
 
 /** With only one bound, it is a maximum or a minimum. */
-export function clamp(
-  receiver: object,
-  min: unknown,
-  max: unknown,
-  options: unknown,
-  inPlace: boolean,
-): object {
+export function clamp(receiver: object, min: unknown, max: unknown, inPlace: boolean): object {
   const op = inPlace ? 'clamp_' : 'clamp';
   const bounds = [min, max].filter((bound) => bound !== null && bound !== undefined);
   if (bounds.length === 0) fail(op, 'ARGUMENT', 'expected a min or a max, got neither');
   const oneSided = Object.is(bounds[0], min) ? PointwiseOp.maximum : PointwiseOp.minimum;
   const which = bounds.length === 2 ? PointwiseOp.clamp : oneSided;
-  return performPointwise(op, which, receiver, bounds, options, inPlace);
+  return performPointwise(op, which, receiver, bounds, inPlace);
 }

@@ -27,7 +27,7 @@ interface Request {
 function readRequest(op: string, args: unknown[], readDims = readIntOrInts): Request {
   const isNorm = op === 'norm';
   const own = isNorm ? ['p', 'dim'] : op === 'std' || op === 'var' ? ['correction'] : [];
-  const [positionals, given] = splitOptions(args, isNorm ? 0 : 1);
+  const [positionals, given] = splitOptions(op, args, isNorm ? 0 : 1);
   const options = readOptions(op, given, [...own, 'keepdim', 'mask']);
   const { dim = positionals[0], p = 2, correction = 1, keepdim, mask } = options;
   const takesFeatures = dim === 'feature';

@@ -107,6 +107,7 @@ function checkSlot(slot) {
 test('the table of calls has every public function, method and property', () => {
   const names = new Set();
   for (const [name, value] of Object.entries(library)) {
+    if (name === 'internal') continue;
     if (typeof value === 'function') names.add(name);
     for (const member of Object.getOwnPropertyNames(value)) {
       if (typeof value[member] === 'function') names.add(`${name}.${member}`);
@@ -171,6 +172,28 @@ test('an op that cannot work in place refuses the option, rather than ignore it'
   };
   const calls = CALLS.filter(({ name }) => [...VIEWS, ...OTHERS].includes(name));
   checkEach(calls, check, ({ label }) => label);
+});
+
+test('every method refuses an argument that it does not take', () => {
+  const TAKES_ANY = ['dispose', 'toJSON', 'toString', 'index', 'select', 'exclude'];
+  const isMethod = ({ name, label, receiver }) =>
+    typeof name === 'string' && name !== label && typeof receiver()[name] === 'function';
+  const check = (call) => {
+    if (!isMethod(call) || TAKES_ANY.includes(call.name)) return;
+    const [receiver, args] = [call.receiver(), fillSlots(call.args())];
+    const past = [...args, ...new Array(3 - args.length).fill(undefined)];
+    refuses(() => call.run(receiver, [...past, 5]), 'ARGUMENT', `${call.name}:`);
+    refuses(() => call.run(receiver, [...past, { inplace: true }]), 'ARGUMENT', `${call.name}:`);
+  };
+  checkEach(CALLS, check, ({ label }) => label);
+});
+
+scopedTest('a surplus argument is named, and only undefined is none', () => {
+  const t = library.zeros([2, 2]);
+  refuses(() => t.clone(5), 'ARGUMENT', 'clone', 'no arguments', '5');
+  refuses(() => t.unbind(0, { inplace: true }), 'ARGUMENT', 'after argument 1', 'inplace');
+  refuses(() => t.sum({ keepdim: true }, 1), 'ARGUMENT', 'sum', 'after argument 1');
+  assert.ok(t.clone(undefined).equals(t));
 });
 
 test('a disposed receiver is refused by every member but those that dispose or print', () => {

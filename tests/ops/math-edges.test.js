@@ -181,7 +181,7 @@ test("a reduction keeps a lazy stack's strings only where all members have the s
   assert.deepEqual(stack.sum(0).toList(), { x: [4, 6], set: 'a' });
 });
 
-test('a tensorclass field wins over every member but those of the first release', () => {
+test('a tensorclass field wins over every member but the few that the class needs', () => {
   const members = new Set();
   for (let at = TensorDict.prototype; at; at = Object.getPrototypeOf(at)) {
     for (const name of Object.getOwnPropertyNames(at)) members.add(name);
@@ -190,15 +190,15 @@ test('a tensorclass field wins over every member but those of the first release'
     try {
       const made = new (tensorclass({ [name]: 'int8' }))({ [name]: [1, 2] }, { batchSize: [2] });
       made[name] = [3, 4];
-      assert.deepEqual(made.roll(1)[name].toList(), [4, 3]);
+      assert.deepEqual(TensorDict.prototype.roll.call(made, 1)[name].toList(), [4, 3]);
       return true;
     } catch (error) {
       return !failsWith('KEY', name)(error);
     }
   });
-  assert.ok(['add', 'add_', 'sum'].every((name) => accepted.includes(name)));
-  const FIRST_RELEASE = 61 + Object.getOwnPropertyNames(Object.prototype).length;
-  assert.equal(members.size - accepted.length, FIRST_RELEASE);
+  assert.ok(['add', 'add_', 'sum', 'index', 'split'].every((name) => accepted.includes(name)));
+  const NEEDED = 8 + Object.getOwnPropertyNames(Object.prototype).length;
+  assert.equal(members.size - accepted.length, NEEDED);
 });
 
 test('a method_ on shared storage copies only an operand that it would overwrite', () => {

@@ -30,8 +30,8 @@ scopedTest('every member of a TensorDict is on a tensorclass', () => {
   );
 });
 
-test('a field cannot be named like a member', () => {
-  for (const name of ['pad', 'batchSize', 'keys', 'get', 'dispose', 'constructor']) {
+test('a field cannot be named like a member that the class needs', () => {
+  for (const name of ['batchSize', 'keys', 'get', 'dispose', 'constructor']) {
     assert.throws(() => tensorclass({ [name]: 'float32' }), failsWith('KEY', name));
   }
   assert.throws(() => tensorclass({ obs: 'float' }), failsWith(['DTYPE', 'ARGUMENT'], 'obs'));

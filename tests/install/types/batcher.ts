@@ -1,6 +1,6 @@
 // Compiled, never run: what a batcher infers.
 import { createBatcher, tensorDict, zeros } from 'tensordict-wasm';
-import type { OwnRecord, Row, Tensor, TensorRecord } from 'tensordict-wasm';
+import type { OwnRecord, Row, Tensor } from 'tensordict-wasm';
 import { onnxRunner } from 'tensordict-wasm/onnx';
 import type { OnnxRuntime, OnnxSession, OnnxTensor } from 'tensordict-wasm/onnx';
 import { is } from './inference.js';
@@ -22,7 +22,8 @@ is<number>()(row.output.data[0]!);
 is<bigint>()(row.ids.data[0]!);
 is<OwnRecord<'bool'>>()(row.nested.done);
 row.label satisfies string | unknown[];
-is<TensorRecord>()(row.other!);
+// @ts-expect-error The runner does not return it.
+void row.other;
 new Blob([row.output.data]);
 const ofDict = createBatcher({ run: () => tensorDict({ y: Int8Array.of(1) }) });
 is<OwnRecord<'int8'>>()((await ofDict.submit([1])).y);

@@ -57,7 +57,8 @@ is<Tensor<'uint16'>>()(batch.get('pixels_lengths'));
 is<Tensor<'int64'>>()(batch.get('time'));
 is<Tensor<'int64'>>()(batch.get('time_lengths'));
 is<NonTensor<string>>()(batch.get('label'));
-is<Tensor>()(batch.get('time_mask'));
+// @ts-expect-error Its mask was turned off.
+batch.get('time_mask');
 is<Tensor<'int8'>>()(collate(samples, { dtype: 'int8', fields: { ids: true } }).get('ids'));
 batch.toObject().input_ids.data satisfies BigInt64Array;
 // @ts-expect-error It is no other array.
@@ -67,14 +68,16 @@ batch.toObject().input_ids.data satisfies Float32Array;
 is<Tensor<'bool'>>()(batch.pad([0, 1]).select('pixels_mask').get('pixels_mask'));
 is<Tensor<'float32'>>()(batch.to('float32').get('input_ids'));
 is<Tensor>()(batch.mul(0.5).get('input_ids'));
-is<Tensor>()(batch.set('input_ids', [0.5]).get('input_ids'));
+is<Tensor<'float32'>>()(batch.set('input_ids', [0.5]).get('input_ids'));
 
 is<bigint>()(uncollate(batch)[0]!.input_ids.data[0]!);
 
-// As a typed dict, it refuses other keys.
-is<Tensor<'int64'>>()(tensorDict(batch).get('input_ids'));
+// It refuses other keys.
 // @ts-expect-error `fields` left it out.
-tensorDict(batch).get('ids');
+batch.get('ids');
+// @ts-expect-error Nor is it in a copy.
+void batch.toObject().ids;
+is<Tensor<'int64'>>()(tensorDict(batch).get('input_ids'));
 
 // Options in a variable have lost their words, so the dtype is not known.
 const options = { truncation: { side: 'left' }, fields: { ids: { dtype: 'int32', mask: true } } };

@@ -1,4 +1,4 @@
-// What programs could do while `collate` gave a plain TensorDict and a batcher gave plain rows.
+// Compiled, never run: `collate` and the batcher beside plain types and generic code.
 import { cat, collate, createBatcher, stack, TensorDict, uncollate, zeros } from 'tensordict-wasm';
 import type {
   Batcher,
@@ -9,7 +9,6 @@ import type {
   Shaped,
   Tensor,
   TensorRecord,
-  TypedArray,
   TypedArrays,
 } from 'tensordict-wasm';
 
@@ -19,8 +18,8 @@ declare const floats: Float32Array;
 declare const options: CollateOptions;
 declare const unknownSamples: object;
 
-// A batch takes any key, and its variable any dict.
-let batch = collate({ ids }, { fields: { ids: { dtype: 'int64', mask: true } } });
+// As a plain TensorDict, a batch takes any key, and its variable any dict.
+let batch: TensorDict = collate({ ids }, { fields: { ids: { dtype: 'int64', mask: true } } });
 batch.set('extra', zeros([2]));
 batch.get('extra').toTypedArray();
 batch.get(name).toTypedArray();
@@ -42,7 +41,6 @@ dicts.push(new TensorDict());
 // What a call is assigned to says what it gives.
 export const nested: TensorDict = collate([{ obs: { x: [1] } }]).get('obs');
 export const exact: Tensor<'int64'> = collate([{ ids }], options).get('ids');
-export const widened: Tensor<'int8'> = collate([{ ids: floats as TypedArray }]).get('ids');
 export const labels: { label: string }[] = uncollate(batch);
 export const told = uncollate<{ label: string }>(batch, options)[0].label;
 export const plain: Row[] = uncollate(collate([{ label: 'a' }]));
@@ -56,7 +54,7 @@ export const join = <T extends Shaped>(list: T[]): T => stack(list);
 export const make = <Sample, Result>(
   given: BatcherOptions<Sample, Result>,
 ): Batcher<Sample, Result> => createBatcher(given);
-export const asBefore: (samples: object, options?: CollateOptions) => TensorDict = collate;
+export const plainCollate: (samples: object, options?: CollateOptions) => TensorDict = collate;
 export const second: Parameters<typeof collate>[1] = { dtype: 'int32' };
 export const result: ReturnType<typeof collate> = new TensorDict();
 export const joined: ReturnType<typeof stack> = batch;
@@ -69,11 +67,11 @@ export const array: TypedArrays['float32'] = floats;
 export let state = zeros([1]).toObject();
 state = record;
 
-// A row takes any key.
-const batcher = createBatcher({ run: () => ({ y: zeros([1]), label: ['a'] }) });
+// As a plain Row, a row takes any key.
+const batcher = createBatcher({ run: () => ({ y: zeros([1]) }) });
 export const untyped: Batcher = batcher;
 export const row: Row = await batcher.submit({ x: [1] });
-void (await batcher.submit('anything'))[name].data;
+void (await untyped.submit('anything'))[name].data;
 export const ownRows: Batcher<number[], { y: string }> = createBatcher({ run: (inputs) => inputs });
 createBatcher<number[]>({ run: (inputs) => inputs.clone() }) satisfies Batcher<number[], Row>;
 createBatcher<string, number>({ run: (inputs) => inputs, finish: (_, text) => text.length });
