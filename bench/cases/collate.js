@@ -82,7 +82,7 @@ function collateIds(samples, loop) {
       const batch = collate(samples, {
         fields: { data: { dtype: 'int64', mask: { key: 'mask', dtype: 'int64' } } },
       });
-      const { data, mask } = /** @type {Record<string, Input>} */ (batch.toObject());
+      const { data, mask } = /** @type {import('tensordict-wasm').TensorDict} */ (batch).toObject();
       batch.dispose();
       return [data.data, mask.data];
     }),
