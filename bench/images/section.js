@@ -1,10 +1,11 @@
 // From a photo's RGBA bytes to a model's input, beside pica, TensorFlow.js and Pillow.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import * as tf from '@tensorflow/tfjs-core';
 import { Pica } from 'pica';
 import { memory, prepareImage, scope } from 'tensordict-wasm';
+import { findOnPath } from '../../scripts/lib/project.js';
+import { python } from '../../scripts/lib/python.js';
 import { startPeers } from '../lib/contenders.js';
 import { duration, percent, ratio } from '../lib/format.js';
 import { timeJobs } from '../lib/timing.js';
@@ -72,15 +73,14 @@ async function checkOutputs(filter) {
 }
 
 /**
- * Pillow's version and time, if the Python that `PYTHON` names has it.
+ * Pillow's version and time, unless the project's Python cannot be installed.
  * @param {Filter} filter
  */
 function timePillow(filter) {
+  if (!findOnPath('micromamba')) return 'needs micromamba';
   const script = fileURLToPath(new URL('time_pillow.py', import.meta.url));
   const args = [script, WIDTH, HEIGHT, SIDE, filter].map(String);
-  const { status, stdout } = spawnSync(process.env.PYTHON ?? 'python3', args, { encoding: 'utf8' });
-  if (status !== 0) return 'not installed';
-  const [version, milliseconds] = stdout.split(' ');
+  const [version, milliseconds] = python(args).split(' ');
   return `${duration(Number(milliseconds))} (${version})`;
 }
 

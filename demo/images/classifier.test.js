@@ -1,22 +1,20 @@
 // The classifier and the guide's options, against Hugging Face's processors and model in Python.
 import assert from 'node:assert/strict';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after } from 'node:test';
 import sharp from 'sharp';
 import { prepareImage, scope, tensor } from 'tensordict-wasm';
-import { condaEnvironment, findInEnvironment } from '../../scripts/lib/conda.js';
-import { run } from '../../scripts/lib/project.js';
+import { exportedModel } from '../../scripts/lib/exported-models.js';
+import { python } from '../../scripts/lib/python.js';
 import { examplesIn } from '../../tests/docs/examples.js';
 import { test } from '../../tests/support/leaks.js';
 import { loadClassifier, RESNET } from './classifier.js';
 import { decode } from './decode.js';
 import { here, runMain } from './support.js';
 
-const MODEL = join(homedir(), '.cache/tensordict-wasm/models/microsoft/resnet-50');
-const python = findInEnvironment(condaEnvironment('python'), 'python');
-if (!existsSync(join(MODEL, 'model.onnx'))) run([python, here('export_resnet.py'), MODEL]);
+const MODEL = exportedModel('resnet-50');
 
 const folder = mkdtempSync(join(tmpdir(), 'classifier-'));
 after(() => rmSync(folder, { recursive: true }));
@@ -27,11 +25,12 @@ const VARIANTS = {
   small: (photo) => photo.resize(75, 61),
   gray: (photo) => photo.toColourspace('b-w'),
   transparent: (photo) => photo.ensureAlpha(0.5),
+  cmyk: (photo) => photo.toColourspace('cmyk'),
 };
 const names = Object.keys(VARIANTS);
-const pathOf = (name) => join(folder, `${name}.png`);
+const pathOf = (name) => join(folder, `${name}.${name === 'cmyk' ? 'jpg' : 'png'}`);
 for (const name of names) await VARIANTS[name](sharp(here('samples/cat.jpg'))).toFile(pathOf(name));
-run([python, here('reference.py'), ...names.map(pathOf)]);
+python([here('reference.py'), ...names.map(pathOf)]);
 const pictures = await Promise.all(names.map(pathOf).map(decode));
 
 function reference(name, result) {

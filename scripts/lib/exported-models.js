@@ -30,14 +30,15 @@ function withOptimum(model, ...options) {
 }
 
 /**
- * @param {string} model The name at Hugging Face of a model that has `onnx/model.onnx`.
+ * @param {string} path A Python script, from the project's root. Its last argument is the folder.
+ * @param {string[]} args
  * @returns {Export}
  */
-function inFloat16(model) {
-  const script = join(root, 'scripts/lib/to_float16.py');
+function withScript(path, ...args) {
+  const script = join(root, path);
   return {
-    recipe: [pythonPackages, readText(script), model],
-    make: (folder) => python([script, model, folder]),
+    recipe: [pythonPackages, readText(script), ...args],
+    make: (folder) => python([script, ...args, folder]),
   };
 }
 
@@ -50,12 +51,12 @@ const exports = {
     ...['--task', 'text-classification', '--library-name', 'transformers'],
   ),
   'detr-resnet-50': withOptimum('facebook/detr-resnet-50', '--task', 'object-detection'),
-  'all-MiniLM-L6-v2-float16': inFloat16('Xenova/all-MiniLM-L6-v2'),
+  'all-MiniLM-L6-v2-float16': withScript('scripts/lib/to_float16.py', 'Xenova/all-MiniLM-L6-v2'),
+  'resnet-50': withScript('demo/images/export_resnet.py'),
 };
 
 /**
- * The folder of a model in ONNX, with its configuration and its tokenizer's or processor's files.
- * The first call exports it.
+ * The folder of a model in ONNX, with its configuration and any tokenizer. The first call exports it.
  * @param {string} name
  */
 export function exportedModel(name) {
