@@ -113,7 +113,7 @@ static td_status add_picks(indexer *x, const td_index_item *item) {
   }
   x->picked |= ((1U << group.ndim) - 1) << x->op.shape.ndim;
   TD_TRY(keep_dims(x, group.ndim));
-  x->op.axes[x->op.shape.ndim - 1].drops_name = is_mask(item);
+  x->op.axes[x->op.shape.ndim - 1].drops_name = group.ndim > 1;
   uint32_t extent = (uint32_t)td_shape_numel(&group);
   td_node *table, *earlier = x->picks;
   TD_TRY(is_mask(item) ? td_true_places(item->picks, &table)

@@ -96,32 +96,9 @@ const DIFFERENCES = [
     code: 'ARGUMENT',
   },
   {
-    name: 'a lazy stack can be assigned the batch size that it has',
-    covers: (call) => isCall(call, 'batchSize', [2, 3]),
-    gives: (td) => td,
-  },
-  {
     name: 'select keeps all of a nested dict that is named, whatever else is',
     covers: (call) => isCall(call, 'select', ['n', 'b'], 'n'),
     gives: (td) => td.select('n'),
-  },
-  {
-    name: 'flattenKeys and apply name the dimensions of a lazy stack as those of a dense dict',
-    covers: ([name], layout) =>
-      layout !== 'dense' && ['flattenKeys', 'applyWithBatchSize'].includes(name),
-    gives: (td, call) => run(td.toTensorDict(), call),
-  },
-  {
-    name: 'a name that is cleared is cleared at every depth',
-    covers: (call, layout) =>
-      isCall(call, 'names', null) || (layout === 'lazy 1' && isCall(call, 'names', [null, 'y'])),
-    gives: (td, [, names]) =>
-      new TensorDict(counting(SHAPES, 0), { batchSize: [2, 3], names: names ?? undefined }),
-  },
-  {
-    name: 'nested dicts keep their names when the batch size becomes empty',
-    covers: (call, layout) => layout === 'dense' && isCall(call, 'batchSize', []),
-    gives: (td) => new TensorDict(Object.fromEntries(td.entries())),
   },
 ];
 
@@ -142,9 +119,8 @@ function checkAgainstPython({ layout, call, fails, result, receiver }) {
     assertFails(td, call, ['KEY', 'SHAPE', 'ARGUMENT']);
     return;
   }
-  // Python sorts a lazy stack's keys, selects in the order asked, and lists a dict after its entries.
-  const keepsOrder =
-    layout === 'dense' && call[0] !== 'select' && !isCall(call, 'keys', true, false);
+  // Python selects in the order asked, and lists a dict after its entries.
+  const keepsOrder = call[0] !== 'select' && !isCall(call, 'keys', true, false);
   const arranged = keepsOrder ? (description) => description : withoutOrder;
   const actual = run(td, call);
   assert.deepEqual(arranged(described(actual)), arranged(result));
@@ -169,5 +145,7 @@ for (const { name, covers, code, gives } of DIFFERENCES) {
     };
     const cases = CASES.filter(({ call, layout }) => covers(call, layout));
     checkEach(cases, check, label);
+    // Once tensordict agrees, the difference must leave this list and the manual.
+    assert.throws(() => checkEach(cases, checkAgainstPython, label), /cases failed/);
   });
 }

@@ -1,6 +1,7 @@
-"""Rewrites fixtures/ with the answers of torch 2.10, tensordict 0.12.2 and Pillow 12.3.
+"""Rewrites fixtures/ with the answers of torch, tensordict and Pillow.
 
-Run it as `python tests/oracle/generate.py`. Every run writes the same bytes.
+Run it as `node scripts/python.js tests/oracle/generate.py`. Every run on one machine writes the
+same bytes. Another processor or build of torch may change the last bit of a float.
 """
 
 import json

@@ -126,7 +126,7 @@ METHODS = [
 ]
 
 # Each is a shape, and the new height and width. None becomes one tall column, since with antialias
-# torch 2.10 then wrongly repeats the first element.
+# torch then wrongly repeats the first element.
 SHAPES = [
     ([2, 3, 5, 7], [3, 2]),
     ([1, 1, 3, 4], [7, 9]),

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 from random import Random
 
-import torch
 from tensordict import TensorDict, pad_sequence
 from torch.nn.utils import rnn
 
@@ -28,22 +27,6 @@ def tensors() -> Iterator[Case]:
         }
 
 
-def pad_dicts(items: list[TensorDict], dim: int, value: float, side: str) -> TensorDict:
-    if side == "right":
-        return pad_sequence(items, dim, value, return_mask=True)
-    # tensordict pads only on the right, and the left is its mirror image.
-    mirrored = pad_dicts(
-        [item.apply(lambda t: flip(t, dim)) for item in items], dim, value, "right"
-    )
-    masks = mirrored.pop("masks")
-    result = mirrored.apply(lambda t: flip(t, dim + 1))
-    return result.set("masks", masks.apply(lambda t: flip(t, min(dim + 1, t.ndim - 1))))
-
-
-def flip(tensor: torch.Tensor, dim: int) -> torch.Tensor:
-    return tensor[(slice(None),) * dim + (torch.arange(tensor.shape[dim]).flip(0),)]
-
-
 def dicts() -> Iterator[Case]:
     """Items hold `a`, and `n.b` with one more dimension. Item i's leaves are noise of seed i."""
     random = Random(4)
@@ -58,7 +41,7 @@ def dicts() -> Iterator[Case]:
             entries = {"a": noise(dtype, a, seed), "n": {"b": noise("float32", b, seed)}}
             items.append(TensorDict(entries, a[:rank]))
         value = fill_value(random, dtype)
-        result = pad_dicts(items, dim, value, side)
+        result = pad_sequence(items, dim, value, return_mask=True, padding_side=side)
         leaves = result.flatten_keys()
         yield {
             "dtype": dtype,
