@@ -41,7 +41,7 @@ if(EMSCRIPTEN)
   endfunction()
   target_compile_options(linked PRIVATE -Oz -fno-unroll-loops)
   optimise_folders(-Os base memory tree engine batch)
-  optimise_folders(-O2 kernels)
+  optimise_folders(-O2 kernels audio)
 
   # Most loops run over a few dimensions, so only those that ask by a pragma are unrolled or turned
   # into vector code. From one file to another, only tiny functions are inlined.

@@ -66,6 +66,15 @@ export type {
   StrictPadOptions,
   ToListOptions,
 } from './api/types.js';
+export { createResampler, prepareAudio } from './audio/resample.js';
+export type { AudioOptions, Recording, Resampler, ResamplerOptions } from './audio/resample.js';
+export { spectrogram, whisperFeatures } from './audio/spectrogram.js';
+export type {
+  MelOptions,
+  Samples,
+  SpectrogramOptions,
+  WhisperOptions,
+} from './audio/spectrogram.js';
 export type {
   DType,
   Nested,

@@ -410,4 +410,59 @@ void td_image_add_band(td_node *work);
 // Takes all the rows from a uint8 [H, W, C] tensor of the picture's size.
 void td_image_add_tensor(td_node *work, const td_node *picture);
 
+// ---- Audio ----
+
+// A resampler at the start of a stream. It is a uint8 tensor that holds no address, so a host may
+// keep its bytes outside the arena, and put them in a new tensor later.
+td_status td_resampler_new(int64_t from_rate, int64_t to_rate, td_node **result);
+
+// A recording, or the next part of a stream.
+typedef struct {
+  int64_t length, channels; // the length is that of one channel
+  td_dtype dtype;           // float32 or int16
+  bool is_interleaved;
+  bool is_last; // the stream ends here, and the resampler is then ready for another
+} td_sound;
+
+typedef struct {
+  td_node *work, *result; // both are the caller's to free
+  // Room for `band_length` samples of each channel: interleaved, or one channel after another.
+  void *band;
+  size_t band_length;
+} td_resample_job;
+
+// Sound passes through in bands, so that the arena never holds all of it. Nothing may allocate from
+// td_resample_begin until td_resample_finish, and the result, the mean of the channels at the new
+// rate, is then whole.
+td_status td_resample_begin(td_node *resampler, const td_sound *sound, td_resample_job *job);
+// Takes the next samples from the job's `band`, which the caller has filled.
+void td_resample_add_band(td_node *work);
+// Gives the number of bytes, at the resampler's start, that the next job needs as they now are.
+size_t td_resample_finish(td_node *work);
+
+typedef struct {
+  int64_t bins; // TD_NONE keeps the bins of the transform
+  int64_t sample_rate;
+  double min_frequency, max_frequency;
+  td_mel_scale scale;
+  bool has_equal_areas; // Slaney's norm
+} td_mel_options;
+
+// The steps from samples to a spectrogram, in their order. The real numbers must be finite.
+typedef struct {
+  int64_t frame_length, hop_length, fft_length;
+  td_node *window; // NULL stands for a periodic Hann window
+  bool is_centered;
+  td_pad_mode pad_mode;
+  bool removes_dc_offset;
+  double preemphasis, power;
+  td_mel_options mel;
+  double floor; // applies with mel bins or a logarithm
+  td_logarithm logarithm;
+} td_spectrogram_options;
+
+// Each takes a float tensor of one dimension, and gives float32 [bins, frames].
+td_status td_spectrogram(td_node *samples, const td_spectrogram_options *options, td_node **result);
+td_status td_whisper_features(td_node *samples, int64_t bins, td_node **result);
+
 #endif

@@ -5,6 +5,18 @@
 
 #include <stdint.h>
 
+// The fewest samples a second.
+#define TD_MIN_SAMPLE_RATE 1000
+
+// The most samples a second.
+#define TD_MAX_SAMPLE_RATE 384000
+
+// The most channels in a recording.
+#define TD_MAX_AUDIO_CHANNELS 1024
+
+// The longest transform, and the most mel bins.
+#define TD_MAX_FFT_LENGTH 16384
+
 // The most dimensions that a tensor or a batch size may have.
 #define TD_MAX_DIMS 16
 
@@ -25,6 +37,20 @@
 
 // The most pixels in a picture, or in its result.
 #define TD_MAX_IMAGE_PIXELS 268435456
+
+typedef enum {
+  TD_MEL_HTK,
+  TD_MEL_SLANEY,
+  TD_MEL_KALDI,
+} td_mel_scale;
+#define TD_MEL_SCALE_NAMES "htk", "slaney", "kaldi"
+
+typedef enum {
+  TD_LOGARITHM_NONE,
+  TD_LOGARITHM_LOG,
+  TD_LOGARITHM_LOG10,
+} td_logarithm;
+#define TD_LOGARITHM_NAMES "none", "log", "log10"
 
 typedef enum {
   TD_CUT_NONE,

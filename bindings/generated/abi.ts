@@ -3,6 +3,14 @@
 export type NodePtr = number & { readonly brand: 'node' };
 export const NO_NODE = 0 as NodePtr;
 
+/** The fewest samples a second. */
+export const MIN_SAMPLE_RATE = 1000;
+/** The most samples a second. */
+export const MAX_SAMPLE_RATE = 384000;
+/** The most channels in a recording. */
+export const MAX_AUDIO_CHANNELS = 1024;
+/** The longest transform, and the most mel bins. */
+export const MAX_FFT_LENGTH = 16384;
 /** The most dimensions that a tensor or a batch size may have. */
 export const MAX_DIMS = 16;
 /** The most levels that containers may nest. */
@@ -17,6 +25,14 @@ export const SCRATCH_BYTES = 65536;
 export const MAX_IMAGE_SIDE = 65535;
 /** The most pixels in a picture, or in its result. */
 export const MAX_IMAGE_PIXELS = 268435456;
+
+export const MelScale = { htk: 0, slaney: 1, kaldi: 2 } as const;
+export type MelScale = (typeof MelScale)[keyof typeof MelScale];
+export const MEL_SCALE_NAMES = ['htk', 'slaney', 'kaldi'] as const;
+
+export const Logarithm = { none: 0, log: 1, log10: 2 } as const;
+export type Logarithm = (typeof Logarithm)[keyof typeof Logarithm];
+export const LOGARITHM_NAMES = ['none', 'log', 'log10'] as const;
 
 export const Cut = { none: 0, right: 1, left: 2 } as const;
 export type Cut = (typeof Cut)[keyof typeof Cut];
@@ -257,6 +273,38 @@ export interface Exports {
   normalize(node: NodePtr, dim: number, p: number, eps: number): NodePtr;
   flip(node: NodePtr): NodePtr;
   sort(node: NodePtr, dim: number, k: number, descending: number, givesValues: number): number;
+  resampler_new(fromRate: number, toRate: number): NodePtr;
+  resample_begin(
+    resampler: NodePtr,
+    length: number,
+    channels: number,
+    dtype: number,
+    isInterleaved: number,
+    isLast: number,
+  ): number;
+  resample_add_band(work: NodePtr): void;
+  resample_finish(work: NodePtr): number;
+  spectrogram(
+    samples: NodePtr,
+    frameLength: number,
+    hopLength: number,
+    fftLength: number,
+    window: NodePtr,
+    isCentered: number,
+    padMode: number,
+    removesDcOffset: number,
+    preemphasis: number,
+    power: number,
+    melBins: number,
+    sampleRate: number,
+    minFrequency: number,
+    maxFrequency: number,
+    scale: number,
+    hasEqualAreas: number,
+    lowest: number,
+    logarithm: number,
+  ): NodePtr;
+  whisper_features(samples: NodePtr, bins: number): NodePtr;
   collate_measure(neverPads: number, padLeft: number, cut: number, keep: number): number;
   collate_field(
     table: NodePtr,

@@ -45,6 +45,94 @@ export function sort(
   };
 }
 
+export function resamplerNew(fromRate: number, toRate: number): NodePtr | undefined {
+  return core().resampler_new(fromRate, toRate) || undefined;
+}
+
+export function resampleBegin(
+  resampler: NodePtr,
+  length: number,
+  channels: number,
+  dtype: abi.Dtype,
+  isInterleaved: boolean,
+  isLast: boolean,
+): { work: NodePtr; result: NodePtr; band: number; bandLength: number } | undefined {
+  if (
+    core().resample_begin(
+      resampler,
+      length,
+      channels,
+      dtype,
+      Number(isInterleaved),
+      Number(isLast),
+    ) === 0
+  )
+    return undefined;
+  wire.beginResults();
+  return {
+    work: (wire.takeNumber() | 0) as NodePtr,
+    result: (wire.takeNumber() | 0) as NodePtr,
+    band: wire.takeNumber() >>> 0,
+    bandLength: wire.takeNumber() >>> 0,
+  };
+}
+
+export function resampleAddBand(work: NodePtr): void {
+  core().resample_add_band(work);
+}
+
+export function resampleFinish(work: NodePtr): number {
+  return core().resample_finish(work) >>> 0;
+}
+
+export function spectrogram(
+  samples: NodePtr,
+  frameLength: number,
+  hopLength: number,
+  fftLength: number,
+  window: NodePtr,
+  isCentered: boolean,
+  padMode: abi.PadMode,
+  removesDcOffset: boolean,
+  preemphasis: number,
+  power: number,
+  melBins: number | undefined,
+  sampleRate: number,
+  minFrequency: number,
+  maxFrequency: number,
+  scale: abi.MelScale,
+  hasEqualAreas: boolean,
+  lowest: number,
+  logarithm: abi.Logarithm,
+): NodePtr | undefined {
+  return (
+    core().spectrogram(
+      samples,
+      frameLength,
+      hopLength,
+      fftLength,
+      window,
+      Number(isCentered),
+      padMode,
+      Number(removesDcOffset),
+      preemphasis,
+      power,
+      melBins ?? NaN,
+      sampleRate,
+      minFrequency,
+      maxFrequency,
+      scale,
+      Number(hasEqualAreas),
+      lowest,
+      logarithm,
+    ) || undefined
+  );
+}
+
+export function whisperFeatures(samples: NodePtr, bins: number): NodePtr | undefined {
+  return core().whisper_features(samples, bins) || undefined;
+}
+
 export function collateMeasure(
   shape: readonly number[],
   dims: readonly number[],

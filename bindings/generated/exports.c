@@ -50,6 +50,60 @@ bool export_sort(td_node *node, double given_dim, double given_k, bool descendin
   return true;
 }
 
+TD_EXPORT(resampler_new)
+td_node *export_resampler_new(double given_from_rate, double given_to_rate) {
+  int64_t from_rate = (int64_t)given_from_rate;
+  int64_t to_rate = (int64_t)given_to_rate;
+  td_node *out, **result = &out;
+  return wire_ok(td_resampler_new(from_rate, to_rate, result)) ? out : NULL;
+}
+
+TD_EXPORT(resample_begin)
+bool export_resample_begin(td_node *resampler, double given_length, double given_channels, td_dtype dtype, bool is_interleaved, bool is_last) {
+  int64_t length = (int64_t)given_length;
+  int64_t channels = (int64_t)given_channels;
+  td_resample_job out, *result = &out;
+  if (!wire_ok(td_resample_begin(resampler,
+      &(td_sound){length, channels, dtype, is_interleaved, is_last}, result))) return false;
+  wire_begin();
+  wire_put((double)(uintptr_t)out.work);
+  wire_put((double)(uintptr_t)out.result);
+  wire_put((double)(uintptr_t)out.band);
+  wire_put((double)out.band_length);
+  return true;
+}
+
+TD_EXPORT(resample_add_band)
+void export_resample_add_band(td_node *work) {
+  td_resample_add_band(work);
+}
+
+TD_EXPORT(resample_finish)
+uint32_t export_resample_finish(td_node *work) {
+  return (uint32_t)(td_resample_finish(work));
+}
+
+TD_EXPORT(spectrogram)
+td_node *export_spectrogram(td_node *samples, double given_frame_length, double given_hop_length, double given_fft_length, td_node *window, bool is_centered, td_pad_mode pad_mode, bool removes_dc_offset, double preemphasis, double power, double given_mel_bins, double given_sample_rate, double min_frequency, double max_frequency, td_mel_scale scale, bool has_equal_areas, double lowest, td_logarithm logarithm) {
+  int64_t frame_length = (int64_t)given_frame_length;
+  int64_t hop_length = (int64_t)given_hop_length;
+  int64_t fft_length = (int64_t)given_fft_length;
+  int64_t mel_bins = wire_optional_int(given_mel_bins);
+  int64_t sample_rate = (int64_t)given_sample_rate;
+  td_node *out, **result = &out;
+  return wire_ok(td_spectrogram(samples, &(td_spectrogram_options){
+      frame_length, hop_length, fft_length, window, is_centered, pad_mode, removes_dc_offset,
+      preemphasis, power, {mel_bins, sample_rate, min_frequency, max_frequency, scale,
+      has_equal_areas}, lowest, logarithm}, result)) ? out : NULL;
+}
+
+TD_EXPORT(whisper_features)
+td_node *export_whisper_features(td_node *samples, double given_bins) {
+  int64_t bins = (int64_t)given_bins;
+  td_node *out, **result = &out;
+  return wire_ok(td_whisper_features(samples, bins, result)) ? out : NULL;
+}
+
 TD_EXPORT(collate_measure)
 bool export_collate_measure(bool never_pads, bool pad_left, td_cut cut, uint32_t keep) {
   wire_begin();

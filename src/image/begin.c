@@ -1,8 +1,8 @@
 // Setting up the preparation of a picture: its result, its buffers, and its tables of weights.
+#include "engine/work_area.h"
 #include "image/filters.h"
 #include "image/job.h"
 #include "image/sizes.h"
-#include "image/work_area.h"
 #include "kernels/kernels.h"
 
 enum { BAND_ROWS = 2 * TD_STRIP_ROWS };

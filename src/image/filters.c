@@ -10,7 +10,7 @@ static int radius_of(td_filter filter) {
 }
 
 static double sinc(double x) {
-  double angle = x * 3.14159265358979323846;
+  double angle = x * TD_PI;
   return x == 0 ? 1 : td_sin(angle) / angle;
 }
 

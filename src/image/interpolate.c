@@ -1,6 +1,6 @@
 // Resizing float tensors as torch does: down first and then across, a few rows at a time.
+#include "engine/work_area.h"
 #include "image/filters.h"
-#include "image/work_area.h"
 #include "kernels/blend.h"
 #include "kernels/chunks.h"
 #include "ops/arguments.h"

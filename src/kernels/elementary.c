@@ -5,7 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-#define PI 0x1.921fb54442d18p1
 #define SQRT_HALF 0x1.6a09e667f3bcdp-1
 // ln 2 in two parts. The first is short enough that its product with any exponent is exact.
 #define LN2_HIGH 0x1.62e42fefa2p-1
@@ -218,13 +217,13 @@ static double remove_quarter_turns(double x, unsigned *quarters) {
   uint64_t high = (uint64_t)(product >> 64), low = (uint64_t)product;
   *quarters += (unsigned)((high + (UINT64_C(1) << 61)) >> 62);
   double fraction = (double)(int64_t)(high << 2 | low >> 62) + (double)(low << 2) * 0x1p-64;
-  return fraction * (PI / 2 * 0x1p-64);
+  return fraction * (TD_PI / 2 * 0x1p-64);
 }
 
 // sin(x + quarters · π/2), for an x that is not negative.
 TD_OUTLINE static double turned_sin(double x, unsigned quarters) {
   if (!(x <= DBL_MAX)) return NAN;
-  double r = x > PI / 4 ? remove_quarter_turns(x, &quarters) : x;
+  double r = x > TD_PI / 4 ? remove_quarter_turns(x, &quarters) : x;
   bool is_cosine = quarters % 2;
   double first_term = is_cosine ? 1 : r, z = -r * r;
   double value =

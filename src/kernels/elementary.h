@@ -5,6 +5,9 @@
 
 #include "kernels/float_vectors.h"
 
+#define TD_PI 0x1.921fb54442d18p1
+#define TD_LN10 0x1.26bb1bbb55516p1
+
 double td_exp(double x);
 double td_log(double x);
 double td_log1p(double x);

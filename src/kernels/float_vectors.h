@@ -50,6 +50,10 @@ TD_INLINE td_floats4 td_at_most4(td_floats4 x, td_floats4 highest) {
   return (td_floats4)wasm_f32x4_pmin((v128_t)x, (v128_t)highest);
 }
 
+TD_INLINE td_floats4 td_sqrt4(td_floats4 x) {
+  return (td_floats4)wasm_f32x4_sqrt((v128_t)x);
+}
+
 TD_INLINE bool td_all4(td_ints4 condition) {
   return wasm_i32x4_all_true((v128_t)condition);
 }
@@ -67,6 +71,11 @@ TD_INLINE td_floats4 td_at_least4(td_floats4 x, td_floats4 lowest) {
 
 TD_INLINE td_floats4 td_at_most4(td_floats4 x, td_floats4 highest) {
   return td_select4(highest < x, highest, x);
+}
+
+TD_INLINE td_floats4 td_sqrt4(td_floats4 x) {
+  for (int i = 0; i < 4; i++) x[i] = __builtin_sqrtf(x[i]);
+  return x;
 }
 
 TD_INLINE bool td_all4(td_ints4 condition) {

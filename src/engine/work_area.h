@@ -1,7 +1,7 @@
 // One block that holds several arrays. Claim the same arrays twice: first from an empty area, which
 // measures them, and again after td_work_area_allocate, which gives their addresses.
-#ifndef TD_IMAGE_WORK_AREA_H
-#define TD_IMAGE_WORK_AREA_H
+#ifndef TD_ENGINE_WORK_AREA_H
+#define TD_ENGINE_WORK_AREA_H
 
 #include "tree/node.h"
 
