@@ -158,8 +158,8 @@ static void sweep_while_metadata_grows(td_node *(*make)(void)) {
 }
 
 int main(void) {
-  const action *lists[] = {shape_actions, tree_actions,   math_actions,  along_actions,
-                           batch_actions, buffer_actions, tensor_actions};
+  const action *lists[] = {shape_actions, tree_actions,   math_actions,   along_actions,
+                           batch_actions, buffer_actions, tensor_actions, audio_actions};
   unsigned total = 0;
   for (size_t list = 0; list < COUNT(lists); list++) {
     for (const action *a = lists[list]; a->name; a++) {

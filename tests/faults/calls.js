@@ -235,6 +235,38 @@ const FUNCTIONS = {
       dtype: word('float16'),
     }),
   ],
+  prepareAudio: () => [
+    word({ data: source(new Int16Array(24)), sampleRate: int(8000), channels: int(2) }),
+    options({ sampleRate: int(16000) }),
+  ],
+  createResampler: () => [options({ from: int(8000), to: int(16000) })],
+  push: () => [source(new Float32Array(60))],
+  flush: none,
+  spectrogram: () => [
+    source([1, 2, 3, 4, 5, 6]),
+    options({
+      frameLength: int(3),
+      hopLength: anyInt(2),
+      center: flag(true),
+      padMode: word('constant'),
+      removeDcOffset: flag(true),
+      preemphasis: real(0.5),
+      window: optionalSource([1, 2, 1]),
+      fftLength: int(7),
+      power: real(1),
+      mel: options({
+        bins: int(2),
+        sampleRate: int(8000),
+        minFrequency: real(20),
+        maxFrequency: real(3000),
+        scale: word('kaldi'),
+        norm: word('slaney'),
+      }),
+      floor: real(0.1),
+      log: word('log10'),
+    }),
+  ],
+  whisperFeatures: () => [source([0.5, -0.5]), options({ bins: int(1) })],
   repeatInterleave: () => [object(RECEIVERS.dict()), source(2), options({ dim: int(0) })],
   stack: () => [pair(), int(0), options({ out: object(undefined) })],
   cat: () => [pair(), int(0), options({ out: object(RECEIVERS.dict().repeat([2, 1]).zero_()) })],
@@ -280,9 +312,14 @@ function callMember(receiver, name, args) {
   return typeof member === 'function' ? member.apply(receiver, args) : member;
 }
 
+const RESAMPLER = library.createResampler({ from: 8000, to: 16000 });
+
 /** How to call what is no plain export. */
 const CALLERS = {
   TensorDict: (...args) => new TensorDict(...args),
+  createResampler: (rates) => Object.keys(library.createResampler(rates)),
+  push: (chunk) => RESAMPLER.push(chunk).length > 0,
+  flush: () => void RESAMPLER.flush(),
   run: (fn) => library.openScope().run(fn),
   restore: (flat) => library.scope(() => RECEIVERS.tensor().flattenUnordered().restore)(flat),
 };

@@ -13,6 +13,7 @@ sys.dont_write_bytecode = True
 
 from generator import (  # noqa: E402
     along,
+    audio,
     conversion,
     dicts,
     images,
@@ -47,6 +48,8 @@ FIXTURES: dict[str, Callable[[], Iterable[Case]]] = {
     "statistics": statistics.answers,
     "pictures": images.pictures,
     "interpolate": images.interpolations,
+    "spectrogram": audio.spectrograms,
+    "whisper-features": audio.whisper_features,
 }
 
 

@@ -32,6 +32,12 @@ export const PAGES = [
     sources: ['api/images'],
   },
   {
+    file: 'audio.md',
+    title: 'Audio',
+    about: "How to turn a recording or a live stream into a model's input.",
+    sources: ['audio/'],
+  },
+  {
     file: 'batching.md',
     title: 'Batching',
     about: 'How to pad samples into batches, and run many of them through a model.',

@@ -66,7 +66,7 @@ typedef struct {
 
 // Each list ends at an entry with no name.
 extern const action shape_actions[], tree_actions[], math_actions[], batch_actions[];
-extern const action tensor_actions[];
+extern const action tensor_actions[], audio_actions[];
 
 extern const action buffer_actions[];
 extern const action along_actions[];

@@ -64,6 +64,7 @@ static const action *choose_action(void) {
   if (one_in(8)) list = math_actions;
   if (one_in(16)) list = along_actions;
   if (one_in(12)) list = tensor_actions;
+  if (one_in(32)) list = audio_actions;
   int count = 0;
   while (list[count].name) count++;
   // Padding in place has the most ways to go wrong.
