@@ -11,6 +11,7 @@ const SECTIONS = {
   ops: { module: 'sections/ops.js', title: 'The other ops against the peers' },
   math: { module: 'sections/math.js', title: 'Math against the peers' },
   images: { module: 'images/section.js', title: 'Pictures to tensors against the peers' },
+  audio: { module: 'audio/section.js', title: 'Recordings to tensors against the peers' },
   sweep: { module: 'sections/sweep.js', title: 'Padding by row length, against memcpy' },
   scaling: { module: 'sections/scaling.js', title: 'Ten times the work' },
   startup: { module: 'sections/startup.js', title: 'Download size and time to a first result' },
