@@ -164,7 +164,8 @@ export function prepareAudio(audio: Recording, options: AudioOptions): Tensor<'f
 export function createResampler(options: ResamplerOptions): Resampler {
   const op = 'createResampler';
   const given = readOptions(op, options, ['from', 'to']);
-  const [from, to] = [readInt(op, 'from', given.from), readInt(op, 'to', given.to)];
+  const from = readInt(op, 'the option from', given.from);
+  const to = readInt(op, 'the option to', given.to);
   // The state is in the arena only during a call, so that the garbage collector can take it.
   const state = takeBytes(checked(op, calls.resamplerNew(from, to)));
 

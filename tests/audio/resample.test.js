@@ -189,7 +189,7 @@ scopedTest('a bad recording is refused, naming the cause', () => {
   }
   refuses(() => prepareAudio({ data, sampleRate: 8000 }), 'ARGUMENT', 'option sampleRate');
   refuses(() => prepared({ data, sampleRate: 8000 }, 16), 'ARGUMENT', 'new sample rate');
-  refuses(() => createResampler({ from: 48000 }), 'ARGUMENT', 'expected to to be');
+  refuses(() => createResampler({ from: 48000 }), 'ARGUMENT', 'the option to');
   refuses(() => resampled(new Int16Array(12 * MIB), 1000, 384000), 'LIMIT');
 });
 
