@@ -164,9 +164,11 @@ async function hourOfStereo(context) {
     byteLength: prepare(hour).byteLength,
     linearBytes: memory.stats().linearBytes,
   }));
-  const measurements = [hour.subarray(0, hour.length / 10), hour].map(
-    (data) => () => timeCalls(() => prepare(data).dispose(), 1),
-  );
+  // Ten calls of the short one last as long as the hour, so a busy moment is as likely in either.
+  const measurements = [10, 1].map((calls) => {
+    const part = hour.subarray(0, hour.length / calls);
+    return () => timeCalls(() => prepare(part).dispose(), calls);
+  });
   const times = await interleave(measurements, 3, context);
   const [growth, peak] = [times[1] / times[0], linearBytes / byteLength];
   const figures = [...times.map(duration), ratio(growth), mebibytes(byteLength), ratio(peak, 3)];
