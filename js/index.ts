@@ -37,7 +37,7 @@ export type {
 } from './api/reductions.js';
 export { createRng, rand, randint, randn, randperm } from './api/random.js';
 export type { RandomOptions } from './api/random.js';
-export { openScope, scope } from './api/scope.js';
+export { keep, openScope, scope } from './api/scope.js';
 export type { OpenScope } from './api/scope.js';
 export { repeatInterleave } from './api/shaped.js';
 export type { Entries, EntrySource, Index, Shaped, Strings } from './api/shaped.js';

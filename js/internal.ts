@@ -2,5 +2,6 @@
 // these themselves, since a program must hold one arena. It is left out of the published types.
 import { BatcherCore } from './batcher/core.js';
 import { methodsOf } from './batcher/methods.js';
+import { RunnerCall } from './batcher/run/runner-call.js';
 
-export const internal = { BatcherCore, methodsOf };
+export const internal = { BatcherCore, methodsOf, RunnerCall };

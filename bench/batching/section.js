@@ -14,6 +14,7 @@ const LEAST_GAIN_WHEN_RAGGED = 1.5;
  * @property {(sample: object) => number} lengthOf
  * @property {(samples: object[]) => Promise<unknown[]>} byHand
  * @property {(answers: unknown[], expected: unknown[]) => boolean} agree
+ * @property {boolean} [paddingChangesAnswers] The padded strategies are then not held to `agree`.
  * @property {import('tensordict-wasm').BatcherOptions} options
  * @typedef {{ run: () => Promise<unknown[]>, padding: () => number }} Strategy
  */
@@ -118,7 +119,7 @@ export async function run({ smoke, wants }) {
     ];
     const answers = [];
     for (const strategy of strategies) answers.push(await strategy.run());
-    for (const answer of answers) {
+    for (const answer of workload.paddingChangesAnswers ? [answers[3]] : answers) {
       if (!workload.agree(answer, answers[0])) throw new Error(`${title}: the answers differ`);
     }
     if (smoke) continue;

@@ -6,12 +6,11 @@ import { median, timeCalls } from '../lib/timing.js';
 const WORKERS = 2;
 const WARM_UPS = 2;
 const ROUNDS = 7;
-const LEAST_GAIN = 1.7;
 const LONGEST_BLOCK_MS = 50;
 
 const MODELS = [
-  { name: 'minilm', title: 'all-MiniLM-L6-v2', count: 96 },
-  { name: 'ocr', title: 'PP-OCRv4', count: 64 },
+  { name: 'minilm', title: 'all-MiniLM-L6-v2', count: 96, leastGain: 1.8 },
+  { name: 'ocr', title: 'PP-OCRv4', count: 64, leastGain: 1.7 },
 ];
 
 /**
@@ -40,7 +39,7 @@ export async function run({ smoke, wants }) {
   );
 
   const rows = [];
-  for (const { name, title, count } of MODELS.filter(({ name }) => wants(name))) {
+  for (const { name, title, count, leastGain } of MODELS.filter(({ name }) => wants(name))) {
     const { onWorkers, oneAtATime, agree, close } = await workloads[name](
       smoke ? 4 : count,
       WORKERS,
@@ -73,17 +72,23 @@ export async function run({ smoke, wants }) {
           duration(median(alone)),
           duration(median(ours)),
           ratio(gain),
+          `≥ ${ratio(leastGain)}`,
           duration(longestBlock),
         ],
-        met: gain >= LEAST_GAIN && longestBlock < LONGEST_BLOCK_MS,
+        met: gain >= leastGain && longestBlock < LONGEST_BLOCK_MS,
       });
     } finally {
       await close();
     }
   }
-  const columns = ['model', 'one at a time', `${WORKERS} workers`, 'gain', 'longest block'];
-  const note =
-    `The targets, here on ${availableParallelism()} cores: a gain of ${ratio(LEAST_GAIN)}, ` +
-    `with the main thread never blocked for ${LONGEST_BLOCK_MS} ms.`;
+  const columns = [
+    'model',
+    'one at a time',
+    `${WORKERS} workers`,
+    'gain',
+    'target',
+    'longest block',
+  ];
+  const note = `On ${availableParallelism()} cores. The main thread must never be blocked for ${LONGEST_BLOCK_MS} ms.`;
   return [{ columns, rows, note }];
 }

@@ -1,13 +1,6 @@
-// Which of a session's outputs to fetch, and which of them have a row for each sample.
+// Which of a session's outputs to fetch, and what the model says of them.
 import type { FollowedInput, OutputDescription } from '../base/runners.js';
-import {
-  batchSymbolsOf,
-  isFixed,
-  namedBatchAxis,
-  rowShapeOf,
-  takesAnyBatchSize,
-  type Declared,
-} from './onnx-session.js';
+import { batchSymbolsOf, namedBatchAxis, rowShapeOf, type Declared } from './onnx-session.js';
 import type { OnnxTensor } from './onnx-types.js';
 import { isOnDevice, readEntries } from './shared.js';
 import { fail } from '../base/errors.js';
@@ -22,9 +15,10 @@ export interface Output extends Declared {
   isBatched: boolean;
   /** Whether the model puts the batch on another of its axes. */
   isOnOtherAxis: boolean;
-  /** The size of its batch axis, if that is fixed although the model's batch size is not. */
-  constantSize: number | undefined;
 }
+
+/** What one run gave. */
+export type Fetched = Map<Output, OnnxTensor>;
 
 export function isTensor(value: unknown): value is OnnxTensor {
   return Array.isArray((value as Partial<OnnxTensor> | null | undefined)?.dims);
@@ -68,8 +62,6 @@ export function chooseOutputs(
 ): Output[] {
   const picked = option === undefined ? undefined : readPicked(option, all);
   const symbols = batchSymbolsOf(inputs);
-  // An exporter that is told only of dynamic inputs declares every output with a fixed batch size.
-  const declaresBatches = all.some(takesAnyBatchSize);
   const chosen = all.filter(({ name, isTensor }) => picked?.has(name) ?? isTensor !== false);
   if (chosen.length === 0 && all.length > 0) fail(op, 'DTYPE', 'no output is a tensor');
   return chosen.map((declared) => {
@@ -84,18 +76,10 @@ export function chooseOutputs(
       description: { name, batchAxis: axis, follows: followsOf(declared, inputs), hasRows: true },
       isBatched: picked !== undefined || isListed || symbols.has(size),
       isOnOtherAxis: !symbols.has(size) && namedBatchAxis(declared, symbols) !== undefined,
-      constantSize: declaresBatches && isFixed(size) ? size : undefined,
     };
     checkDType(output, declared.type);
     return output;
   });
-}
-
-/** Whether an output of this shape goes to the callers. A size may equal `count` by chance. */
-export function hasRows(output: Output, dims: readonly number[], count: number): boolean {
-  if (output.isBatched) return true;
-  if (dims[output.axis] !== count) return false;
-  return count === 1 || (!output.isOnOtherAxis && output.constantSize !== count);
 }
 
 interface DeviceTensor {

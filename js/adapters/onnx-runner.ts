@@ -1,11 +1,14 @@
 // A batcher's `run` for a session. All that the session alone decides is worked out once.
-import { withDescription, type DescribedRunner, type RunnerDescription } from '../base/runners.js';
-import { scope, TensorDict } from '../index.js';
+import type { DescribedRunner, RunnerDescription } from '../base/runners.js';
+import { scope } from '../index.js';
 import type { Container, SubmitOptions } from '../index.js';
-import { copyConstant, feedsFor, moveAxis } from './onnx-feeds.js';
-import type { Feeds, Leaf, TensorClass } from './onnx-feeds.js';
-import { checkDType, chooseOutputs, download, hasRows, isTensor } from './onnx-outputs.js';
-import type { Output } from './onnx-outputs.js';
+import { madeUpLike, piecesOf, toOutputs } from './onnx-batches.js';
+import { copyConstant, feedsFor } from './onnx-feeds.js';
+import type { Feeds, TensorClass } from './onnx-feeds.js';
+import { checkDType, chooseOutputs, download, isTensor } from './onnx-outputs.js';
+import type { Fetched, Output } from './onnx-outputs.js';
+import { RowEvidence } from './onnx-rows.js';
+import { readyToFeed } from './onnx-runtime.js';
 import {
   declaredBy,
   describeInput,
@@ -20,13 +23,6 @@ import { checkContainer, isOnDevice, readEntries } from './shared.js';
 import { fail } from '../base/errors.js';
 
 const op = 'onnxRunner';
-
-/** One output of one run. */
-interface Fetched {
-  output: Output;
-  tensor: OnnxTensor;
-  hasRows: boolean;
-}
 
 function readRunnerOptions({ inputNames, outputNames }: OnnxSession, options: unknown) {
   const given = readEntries(op, 'the options', options, ['batchAxis', 'constants', 'outputs']);
@@ -51,30 +47,6 @@ function checkListed(output: Output, inputOfItsRank: Declared | undefined): void
   fail(op, 'ARGUMENT', `${listed}, so it must list the output '${output.name}'`);
 }
 
-/** It must run in a scope. */
-function toBatchFirst({ output: { name, axis }, tensor }: Fetched): OnnxTensor | Leaf {
-  if (axis === 0) return tensor;
-  // A dict reads strings as well as numbers.
-  return moveAxis(op, name, new TensorDict({ [name]: tensor }).get<Leaf>(name), axis, 0);
-}
-
-function toOutputs(fetched: Fetched[]): object {
-  const someHaveRows = fetched.some((each) => each.hasRows);
-  const outputs = {};
-  for (const each of fetched) {
-    const { output, hasRows } = each;
-    const description = hasRows ? output.description : { ...output.description, hasRows };
-    Object.defineProperty(outputs, output.name, {
-      value: withDescription(toBatchFirst(each), description),
-      // The batcher passes over what has no rows, but a `run` that wraps this one can read it.
-      enumerable: hasRows || !someHaveRows,
-      writable: true,
-      configurable: true,
-    });
-  }
-  return outputs;
-}
-
 /** Refuses outputs that `batchAxis` should list and does not. */
 function checkAxes(outputs: Output[], listedInputs: Declared[]): void {
   for (const output of outputs) {
@@ -90,7 +62,7 @@ function checkAxes(outputs: Output[], listedInputs: Declared[]): void {
 
 class SessionRunner {
   readonly description: RunnerDescription;
-  readonly #Class: TensorClass;
+  readonly #ort: OnnxRuntime<unknown>;
   readonly #session: OnnxSession;
   readonly #constants: Map<string, OnnxTensor>;
   readonly #inputs: Declared[];
@@ -98,13 +70,14 @@ class SessionRunner {
   readonly #outputs: Output[];
   readonly #wrongInputAxis: string | undefined;
   readonly #inTurn: InTurn;
+  readonly #evidence: RowEvidence;
 
   constructor(ort: OnnxRuntime<unknown>, session: OnnxSession, options: unknown) {
     const { axes, constants, picked } = readRunnerOptions(session, options);
     const inputs = declaredBy(op, session, 'input', axes).filter(
       ({ name }) => !constants.has(name),
     );
-    this.#Class = ort.Tensor as TensorClass;
+    this.#ort = ort;
     this.#session = session;
     this.#constants = constants;
     this.#inputs = inputs;
@@ -113,11 +86,13 @@ class SessionRunner {
     checkAxes(this.#outputs, this.#listedInputs);
     this.#wrongInputAxis = findWrongAxis(inputs);
     this.#inTurn = turnsOf(ort);
+    this.#evidence = new RowEvidence(this.#outputs);
     this.description = {
       batchSize: fixedBatchSizeOf(inputs),
       inputs: inputs.map(describeInput),
       outputs: this.#outputs.map(({ description }) => description),
     };
+    if (this.description.batchSize) this.#evidence.stopTrying();
   }
 
   async run(batch: Container, signal: AbortSignal | undefined): Promise<object> {
@@ -126,13 +101,41 @@ class SessionRunner {
     // A dict with no batch size is taken as it is laid out.
     const count = batch.batchSize.at(0);
     if (count && this.#wrongInputAxis) fail(op, 'SHAPE', this.#wrongInputAxis);
-    const feeds = feedsFor(op, this.#Class, batch, this.#inputs);
-    for (const [name, constant] of this.#constants) {
-      feeds[name] = copyConstant(this.#Class, constant);
+    if (!count) {
+      const fetched = await this.#fetch(this.#feedsFor(batch), signal);
+      return scope(() => toOutputs([fetched], () => true));
     }
-    const results = await this.#inTurn(() => this.#runSession(feeds), signal);
-    const fetched = this.#pick(results, feeds, count);
-    return scope(() => toOutputs(fetched));
+
+    // All the feeds are made before the first wait, after which the batch may have been freed.
+    const size = this.description.batchSize ?? count;
+    const trialSize = this.#evidence.sizeOfTrial(count);
+    const allFeeds = scope(() =>
+      (size === count ? [batch] : piecesOf(batch, count, size)).map((it) => this.#feedsFor(it)),
+    );
+    const trialFeeds = trialSize && scope(() => this.#feedsFor(madeUpLike(batch, trialSize)));
+    const runs: Fetched[] = [];
+    for (const feeds of allFeeds) runs.push(await this.#fetch(feeds, signal));
+    for (const fetched of runs) this.#evidence.record(size, fetched);
+    if (trialFeeds && this.#evidence.sizeOfTrial(count))
+      await this.#try(trialSize, trialFeeds, signal);
+    const hasRows = (output: Output): boolean => this.#evidence.hasRows(output);
+    return scope(() => toOutputs(runs, hasRows, size === count ? undefined : count));
+  }
+
+  #feedsFor(batch: Container): Feeds {
+    const Class = this.#ort.Tensor as TensorClass;
+    const feeds = feedsFor(op, Class, batch, this.#inputs);
+    for (const [name, constant] of this.#constants) feeds[name] = copyConstant(Class, constant);
+    return readyToFeed(this.#ort, feeds);
+  }
+
+  async #try(size: number, feeds: Feeds, signal: AbortSignal | undefined): Promise<void> {
+    try {
+      this.#evidence.record(size, await this.#fetch(feeds, signal));
+    } catch {
+      signal?.throwIfAborted();
+      this.#evidence.stopTrying();
+    }
   }
 
   async #runSession(feeds: Feeds): Promise<Record<string, unknown>> {
@@ -144,8 +147,9 @@ class SessionRunner {
     return results;
   }
 
-  #pick(results: Record<string, unknown>, feeds: Feeds, count: number | undefined): Fetched[] {
-    const fetched: Fetched[] = [];
+  async #fetch(feeds: Feeds, signal: AbortSignal | undefined): Promise<Fetched> {
+    const results = await this.#inTurn(() => this.#runSession(feeds), signal);
+    const fetched: Fetched = new Map();
     for (const output of this.#outputs) {
       const tensor = results[output.name];
       if (!isTensor(tensor)) {
@@ -156,7 +160,7 @@ class SessionRunner {
       checkDType(output, type);
       const twin = this.#listedInputs.find(({ name }) => feeds[name].dims.length === dims.length);
       checkListed(output, twin);
-      fetched.push({ output, tensor, hasRows: !count || hasRows(output, dims, count) });
+      fetched.set(output, tensor);
     }
     return fetched;
   }

@@ -17,7 +17,7 @@ const UNNAMED_DYNAMIC = 2 ** 32 - 1;
 
 const NO_METADATA =
   'this session does not describe its inputs and outputs, as ONNX Runtime does from 1.22 on, ' +
-  'WebGL aside. So outputs keep their padding unless the batcher has `trim`; inputs keep their ' +
+  'WebGL aside. So a batcher that is given a `batching` needs `trim`; inputs keep their ' +
   'dtypes, which `dtype` in the collate options sets; shapes are not checked, so be sure of ' +
   '`batchAxis`; and a model with a sequence or map output needs `outputs`.';
 
@@ -62,7 +62,7 @@ export function isFixed(size: number | string | undefined): size is number {
   return typeof size === 'number' && size >= 0 && size !== UNNAMED_DYNAMIC;
 }
 
-export function takesAnyBatchSize({ shape, axis }: Declared): boolean {
+function takesAnyBatchSize({ shape, axis }: Declared): boolean {
   return axis < shape.length && !isFixed(shape[axis]);
 }
 
@@ -77,9 +77,9 @@ export function describeInput(input: Declared): InputDescription {
 
 /** The one batch size that the inputs admit, if they admit no other. */
 export function fixedBatchSizeOf(inputs: readonly Declared[]): number | undefined {
-  const sizes = new Set(inputs.flatMap(({ shape, axis }) => shape.slice(axis, axis + 1)));
+  const sizes = new Set(inputs.map(({ shape, axis }) => shape[axis]).filter(isFixed));
   const [size] = sizes;
-  return sizes.size === 1 && isFixed(size) && size > 0 ? size : undefined;
+  return sizes.size === 1 && size > 0 && !findWrongAxis(inputs) ? size : undefined;
 }
 
 export function showShape(shape: readonly (number | string)[]): string {

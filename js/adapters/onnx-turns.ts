@@ -1,5 +1,6 @@
 // ONNX Runtime Web has one wasm instance for all its sessions. A run that starts while another is
 // under way throws "Session already started" or corrupts the instance, so runs take turns.
+import { isNative } from './onnx-runtime.js';
 import type { OnnxRuntime } from './onnx-types.js';
 
 /** The runs of one runtime. Every copy of the adapter reads this, so its layout must not change. */
@@ -46,9 +47,7 @@ function passTurnOn(line: Line): void {
 }
 
 export function turnsOf(ort: OnnxRuntime<unknown>): InTurn {
-  const versions = (ort as { env?: { versions?: { node?: string; web?: string } } }).env?.versions;
-  const isNative = versions?.node !== undefined && versions.web === undefined;
-  if (isNative) return (work) => work();
+  if (isNative(ort)) return (work) => work();
 
   const line = lineOf(ort);
   return async (work, signal) => {

@@ -72,8 +72,8 @@ export interface OnnxRunnerOptions {
    * checked, and give the batcher's rows their types.
    *
    * By default, a row has every tensor that has a row for each sample. Where the model does not
-   * declare an output's first dimension as the batch, its size decides, and that can match by
-   * chance. So give `outputs` if every row must have the same keys.
+   * declare an output's first dimension as the batch, the runner's first batch is followed by a
+   * small one of another size, and the output is given only if it had a row for each sample in both.
    */
   outputs?: readonly string[] | Readonly<Record<string, DType | 'string'>>;
 }

@@ -5,6 +5,7 @@ import { toEntries } from './entries.js';
 import { feedsFor, feedsOfAll, type TensorClass } from './onnx-feeds.js';
 import { isTensor } from './onnx-outputs.js';
 import { makeRunner } from './onnx-runner.js';
+import { readyToFeed } from './onnx-runtime.js';
 import { checkSession, declaredBy } from './onnx-session.js';
 import type { OnnxRunnerOptions, OnnxRuntime, OnnxSession, OnnxTensor } from './onnx-types.js';
 import { checkContainer, checkOnCpu, checkRuntime, readEntries } from './shared.js';
@@ -44,9 +45,11 @@ export function toFeeds<T>(
   checkContainer(op, td);
   const Class = ort.Tensor as unknown as TensorClass;
   const session = readEntries(op, 'the options', options, ['session']).get('session');
-  if (session === undefined) return feedsOfAll(op, Class, td) as Record<string, T>;
-  checkSession(op, session);
-  return feedsFor(op, Class, td, declaredBy(op, session, 'input')) as Record<string, T>;
+  if (session !== undefined) checkSession(op, session);
+  const feeds = session
+    ? feedsFor(op, Class, td, declaredBy(op, session, 'input'))
+    : feedsOfAll(op, Class, td);
+  return readyToFeed(ort, feeds) as Record<string, T>;
 }
 
 /**
@@ -92,6 +95,9 @@ export function onnxRunner<T, Outputs extends Readonly<Record<string, DType | 's
  * batch as {@link toFeeds} does, and downloads any outputs that are on the GPU. Where an output's
  * dimension has the symbolic name and the size of a padded input's dimension, the batcher trims the
  * padding off it.
+ *
+ * A model with a fixed batch size gets batches of just that size, whose spare rows repeat a sample.
+ * A fixed size in a padded dimension acts as collate's `length`, if the model takes the mask.
  *
  * ONNX Runtime Web cannot overlap two runs, so all the runners of one `ort` take turns. Do not call
  * `session.run` or `InferenceSession.create` yourself while such a batcher is running.

@@ -5,8 +5,11 @@ import {
   enterScope,
   findHandle,
   freeRoot,
+  handleOf,
   isLive,
+  liveNode,
   own,
+  ownOutsideScopes,
   rootOf,
   watch,
   type Handle,
@@ -33,11 +36,37 @@ function findKept(result: unknown, made: Handle[]): Handle[] {
   );
 }
 
-function freeAll(handles: Handle[], disposedBy: string): void {
-  while (handles.length > 0) freeRoot(handles[handles.length - 1], disposedBy);
+/** The entries that were given to `keep`. Each stays in its container until a scope frees that. */
+const keptEntries = new WeakSet<Handle>();
+
+function takeOutKeptEntries({ children }: Handle): void {
+  for (const child of [...(children?.values() ?? [])]) {
+    if (!keptEntries.has(child)) {
+      takeOutKeptEntries(child);
+    } else if (isLive(child)) {
+      calls.nodeDetach(child.node);
+      ownOutsideScopes(child);
+    }
+  }
 }
 
-function runScope<T>(op: string, fn: () => T, keep: (handle: Handle) => void): T {
+function freeAll(handles: Handle[], disposedBy: string): void {
+  while (handles.length > 0) {
+    const handle = handles[handles.length - 1];
+    if (handle.children) takeOutKeptEntries(handle);
+    freeRoot(handle, disposedBy);
+  }
+}
+
+/** Hands what `result` has of `made` to its next owner. */
+function passOn(result: unknown, made: Handle[], take: (handle: Handle) => void): void {
+  for (const handle of made.length > 0 ? findKept(result, made) : []) {
+    if (handle.parent) calls.nodeDetach(handle.node);
+    take(handle);
+  }
+}
+
+function runScope<T>(op: string, fn: () => T, take: (handle: Handle) => void): T {
   if (isAsyncFunction(readFunction(op, fn))) refuseAsync(op);
   const made: Handle[] = [];
   const outer = enterScope(made);
@@ -48,12 +77,8 @@ function runScope<T>(op: string, fn: () => T, keep: (handle: Handle) => void): T
       result.then(undefined, () => undefined);
       refuseAsync(op);
     }
-    const kept = made.length > 0 ? findKept(result, made) : [];
     enterScope(outer);
-    for (const handle of kept) {
-      if (handle.parent) calls.nodeDetach(handle.node);
-      keep(handle);
-    }
+    passOn(result, made, take);
     return result;
   } finally {
     enterScope(outer);
@@ -75,6 +100,66 @@ function runScope<T>(op: string, fn: () => T, keep: (handle: Handle) => void): T
  */
 export function scope<T>(fn: () => T): T {
   return runScope('scope', fn, own);
+}
+
+/**
+ * Takes a tensor or a container out of every scope, and returns it. It is then yours to dispose. Use
+ * it for what must outlive a scope, or a batcher's `run` or `finish`, and is not returned from there.
+ * An entry stays in its container, and is taken out if a scope frees that.
+ *
+ * @example
+ * let weights = ones([0]);
+ * scope(() => {
+ *   weights = keep(ones([2]).mul(3));
+ * });
+ * console.log(weights.toList()); // [3, 3]
+ * weights.dispose();
+ */
+export function keep<T extends object>(value: T): T {
+  const handle = handleOf('keep', value, 'the value');
+  liveNode('keep', handle);
+  if (handle.parent) keptEntries.add(handle);
+  else ownOutsideScopes(handle);
+  return value;
+}
+
+/**
+ * The scope of a callback that may be async. It has what the callback makes before its first `await`.
+ * @internal
+ */
+export class CallScope {
+  readonly #made: Handle[] = [];
+
+  /** `callback` is its name in messages. */
+  constructor(readonly callback: string) {}
+
+  /** Takes a tensor or container that only the callback will have. */
+  adopt(value: unknown): void {
+    const handle = findHandle(value);
+    if (handle && !handle.parent) own(handle, this.#made);
+  }
+
+  run<T>(fn: () => T): T {
+    const outer = enterScope(this.#made);
+    try {
+      return fn();
+    } finally {
+      enterScope(outer);
+    }
+  }
+
+  /** Leaves it all to the garbage collector, in case the callback never settles. */
+  watch(): void {
+    this.#made.forEach(watch);
+  }
+
+  /** Frees all but what is in `result`. */
+  end(result?: unknown): void {
+    if (this.#made.length === 0) return;
+    passOn(result, this.#made, ownOutsideScopes);
+    const hint = 'give keep() what must last longer';
+    freeAll(this.#made, `the batcher, once ${this.callback} had settled; ${hint}`);
+  }
 }
 
 /** A scope for async code, which {@link openScope} makes. */
@@ -131,7 +216,7 @@ export function openScope(): OpenScope {
     isOpen = false;
     freeAll(kept, 'the dispose() of its open scope');
   };
-  const keep = (handle: Handle): void => {
+  const take = (handle: Handle): void => {
     own(handle, kept);
     watch(handle);
     if (!isOpen) dispose();
@@ -139,7 +224,7 @@ export function openScope(): OpenScope {
   const disposeKey: typeof Symbol.dispose = disposeSymbol();
   return {
     run: (fn) =>
-      isOpen ? runScope('run', fn, keep) : fail('run', 'DISPOSED', 'the scope was disposed'),
+      isOpen ? runScope('run', fn, take) : fail('run', 'DISPOSED', 'the scope was disposed'),
     dispose,
     [disposeKey]: dispose,
   };

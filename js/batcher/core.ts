@@ -5,7 +5,7 @@ import { fail } from '../base/errors.js';
 import { Driver } from './driver.js';
 import { EventLoop, type Host } from './host.js';
 import { readBatcherOptions, type BatcherSettings } from './options.js';
-import { Request, type Caller, type Desk, type SampleJob } from './queue/request.js';
+import { Request, type Answer, type Desk, type SampleJob } from './queue/request.js';
 import { SampleReader } from './queue/samples.js';
 import type { BatcherStats } from './types.js';
 
@@ -29,7 +29,8 @@ export class BatcherCore {
     const onProgress = (): void => this.noteProgress();
     const beforeRound = (jobs: SampleJob[]): void => this.#completeEmptyLists(jobs);
     this.#driver = new Driver(this.settings, host, { beforeRound, onProgress });
-    this.#desk = { requests: this.requests, driver: this.#driver, onProgress };
+    const { finish } = this.settings;
+    this.#desk = { requests: this.requests, finish, driver: this.#driver, onProgress };
   }
 
   get isFull(): boolean {
@@ -43,8 +44,8 @@ export class BatcherCore {
   }
 
   /** Counts a request from now on. `enqueue` must follow. */
-  open(input: unknown, caller: Caller): Request {
-    return new Request(this.#desk, input, caller);
+  open(input: unknown, answer: Answer): Request {
+    return new Request(this.#desk, input, answer);
   }
 
   /** `index` is the sample's number in messages. `admit` throws if the request may not join. */
@@ -90,7 +91,7 @@ export class BatcherCore {
   }
 
   stats(): BatcherStats {
-    const { queue, running, totals, callCost } = this.#driver;
+    const { queue, running, totals, callCost, choice } = this.#driver;
     const { completed, failed, cancelled } = this.requests.counts;
     return {
       queued: queue.size,
@@ -99,6 +100,7 @@ export class BatcherCore {
       failed: failed + cancelled,
       ...totals,
       callCost: callCost && Math.max(callCost, 0),
+      ...choice.stats(),
     };
   }
 

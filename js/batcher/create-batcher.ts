@@ -9,7 +9,8 @@ import type { Batcher, BatcherOptions, Runner } from './types.js';
  * Makes a batcher, which groups samples of similar length, pads them, runs a model on each batch,
  * and gives each sample its own row of the outputs. A sample passes through `preprocess`,
  * `collate`, `run`, `postprocess`, `trim` and `finish`, in that order. Samples that differ in their
- * keys, their dtypes or their unpadded sizes go in separate batches.
+ * keys, their dtypes or their unpadded sizes go in separate batches. By default the batcher tests
+ * that a batch gives each sample the answer that it gets alone, and batches less if it does not.
  *
  * A malformed sample, or a failure in its `preprocess`, `trim` or `finish`, rejects only that
  * sample. A failure in `run` or `postprocess` rejects its batch. After `OUT_OF_MEMORY`, the batch

@@ -1,14 +1,18 @@
 // Asks the policy what to do whenever something has changed, and does it.
 import { planBatches } from '../collate/plan-batches.js';
+import { Choice } from './check/choice.js';
+import { LearnedTrims } from './check/learned-trims.js';
+import { ShapeWatch } from './check/shape-watch.js';
 import type { Host } from './host.js';
 import type { BatcherSettings } from './options.js';
 import { decide } from './policy/decide.js';
 import { JobQueue, type Limits } from './policy/jobs.js';
-import { callCostOf, Lane } from './policy/lanes.js';
-import { unplanned, withBatchFirst, type Plan } from './policy/plan.js';
+import { callCostOf, type Lane } from './policy/lanes.js';
+import { unplanned, withJobsBack, type Plan } from './policy/plan.js';
 import type { SampleJob } from './queue/request.js';
-import { Totals } from './run/execution.js';
-import { Supervisor, type BatchEnd } from './run/supervisor.js';
+import { Roster } from './roster.js';
+import type { BatchEnd } from './run/supervisor.js';
+import { Totals } from './run/totals.js';
 
 /** What a driver needs of its batcher. */
 export interface Hooks {
@@ -24,8 +28,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export class Driver {
   readonly queue = new JobQueue<SampleJob>();
   readonly totals = new Totals();
-  /** The runners that have not been retired. */
-  readonly #runners = new Map<Lane, Supervisor>();
+  readonly choice: Choice;
+  readonly #roster: Roster;
   #plan: Plan<SampleJob> | undefined;
   #isAsking = false;
   #timer: { until: number; cancel(): void } | undefined;
@@ -33,33 +37,36 @@ export class Driver {
   readonly #host: Host;
   readonly #hooks: Hooks;
 
-  constructor({ runners, steps, limits }: BatcherSettings, host: Host, hooks: Hooks) {
-    this.#limits = limits;
+  constructor(settings: BatcherSettings, host: Host, hooks: Hooks) {
+    this.#limits = settings.limits;
     this.#host = host;
     this.#hooks = hooks;
-    for (const runner of runners) {
-      const lane = new Lane();
-      const crew = { runner, steps, totals: this.totals };
-      this.#runners.set(lane, new Supervisor(crew, lane, limits, host));
-    }
-  }
-
-  get #lanes(): Lane[] {
-    return [...this.#runners.keys()];
+    this.choice = new Choice(settings.batching, settings.collate);
+    const tester = {
+      choice: this.choice,
+      trims: new LearnedTrims(),
+      shapes: new ShapeWatch(),
+      trimRuleOf: (name: string) => settings.steps.rules.get(name),
+      hasSeenOtherLabels: false,
+    };
+    this.#roster = new Roster(settings, { totals: this.totals, tester }, host, {
+      onChange: () => this.#askSoon(),
+      onNoneLeft: (error) => this.#rejectWaiting(error),
+    });
   }
 
   /** That of the first runner. */
   get callCost(): number | undefined {
-    return callCostOf(this.#lanes[0], this.#lanes, this.#limits);
+    return callCostOf(this.#roster.lanes[0], this.#roster.lanes, this.#limits);
   }
 
   get isWorking(): boolean {
-    return this.#lanes.some(({ current }) => current);
+    return this.#roster.lanes.some(({ current }) => current);
   }
 
   /** The jobs that runners have, and that are still wanted. */
   get running(): SampleJob[] {
-    return [...this.#runners.values()].flatMap(({ wantedJobs }) => wantedJobs);
+    return this.#roster.supervisors.flatMap(({ wantedJobs }) => wantedJobs);
   }
 
   add(job: SampleJob): void {
@@ -70,7 +77,7 @@ export class Driver {
   /** Takes a job that nobody wants any more out of the queue, or tells the run that has it. */
   withdraw(job: SampleJob, reason: unknown): void {
     if (this.queue.remove(job)) return this.#askSoon();
-    for (const supervisor of this.#runners.values()) supervisor.abortIfUnwanted(reason);
+    for (const supervisor of this.#roster.supervisors) supervisor.abortIfUnwanted(reason);
   }
 
   /** From now on, waits for no batch to fill. */
@@ -81,42 +88,44 @@ export class Driver {
 
   /** Stops waiting for the runs in progress, all of whose jobs have been withdrawn. */
   abandonAll(): void {
-    for (const supervisor of this.#runners.values()) supervisor.abandon();
+    for (const supervisor of this.#roster.supervisors) supervisor.abandon();
   }
 
   /** A round begins only after a turn, so that all the samples of one tick are planned together. */
   #askSoon(): void {
     if (this.queue.size === 0) {
       this.#plan = undefined;
-      this.#clearTimer();
-    } else if (!this.#isAsking && this.#hasFreeLane()) {
-      this.#isAsking = true;
-      const needsTurn = !this.#plan;
-      const ask = (): void => {
-        this.#isAsking = false;
-        this.#ask(needsTurn, performance.now());
-      };
-      const giveUp = (error: unknown): void => {
-        this.#isAsking = false;
-        for (const job of this.queue.oldest(Infinity)) job.reject(error);
-      };
-      if (needsTurn) this.#host.afterTurn(ask, giveUp);
-      else this.#host.soon(ask, giveUp);
+      return this.#clearTimer();
     }
+    this.#roster.askForDescriptions();
+    if (this.#isAsking || !this.#roster.hasFreeLane) return;
+    this.#isAsking = true;
+    const needsTurn = !this.#plan;
+    const ask = (): void => {
+      this.#isAsking = false;
+      this.#ask(needsTurn, performance.now());
+    };
+    const giveUp = (error: unknown): void => {
+      this.#isAsking = false;
+      this.#rejectWaiting(error);
+    };
+    if (needsTurn) this.#host.afterTurn(ask, giveUp);
+    else this.#host.soon(ask, giveUp);
   }
 
-  #hasFreeLane(): boolean {
-    for (const lane of this.#runners.keys()) if (!lane.current) return true;
-    return false;
+  #rejectWaiting(error: unknown): void {
+    for (const job of this.queue.oldest(Infinity)) job.reject(error);
   }
 
   #ask(mayBeginRound: boolean, now: number): void {
-    const { queue } = this;
+    const { queue, choice } = this;
+    const { batching } = choice;
     const decision = decide({
       queue,
       plan: this.#plan,
-      lanes: this.#lanes,
+      lanes: this.#roster.lanes,
       limits: this.#limits,
+      batching,
       planner: planBatches,
       now,
     });
@@ -131,9 +140,13 @@ export class Driver {
       case 'begin round':
         this.#plan = undefined;
         return mayBeginRound ? this.#beginRound(decision.jobs, now) : this.#askSoon();
-      case 'run':
-        this.#plan = decision.plan;
-        return this.#run(decision.lane, decision.batch);
+      case 'run': {
+        const { lane, batch, plan } = decision;
+        choice.requireMark(batch[0].sample.layout, this.#roster.supervisorOf(lane).description);
+        if (choice.batching !== batching) return this.#ask(mayBeginRound, now);
+        this.#plan = plan;
+        return this.#run(lane, batch);
+      }
     }
   }
 
@@ -159,27 +172,25 @@ export class Driver {
     // Their lengths may have changed.
     for (const job of jobs) if (!job.isOver) this.queue.add(job);
     this.#plan = unplanned(jobs);
-    for (const supervisor of this.#runners.values()) supervisor.beginRound();
+    for (const supervisor of this.#roster.supervisors) supervisor.beginRound();
     this.#ask(true, now);
   }
 
   #run(lane: Lane, batch: SampleJob[]): void {
     this.#clearTimer();
     for (const job of batch) this.queue.remove(job);
-    this.#runners.get(lane)?.run(batch, (end) => this.#end(lane, batch, end));
+    this.#roster.supervisorOf(lane).run(batch, (end) => this.#end(lane, batch, end));
     this.#askSoon();
     this.#hooks.onProgress();
   }
 
   #end(lane: Lane, batch: SampleJob[], end: BatchEnd): void {
-    if (end.kind === 'runner gone') {
-      // The last runner stays even if it is gone, so that every request rejects with its error.
-      if (this.#runners.size > 1) this.#runners.delete(lane);
-      else for (const job of batch) job.reject(end.cause);
+    if (end.kind === 'runner gone' && !this.#roster.retire(lane)) {
+      for (const job of batch) job.reject(end.cause);
     }
     const unfinished = batch.filter((job) => !job.isOver);
     for (const job of unfinished) this.queue.add(job);
-    if (unfinished.length > 0) this.#plan = withBatchFirst(this.#plan, unfinished);
+    if (unfinished.length > 0) this.#plan = withJobsBack(this.#plan, unfinished);
     this.#askSoon();
     this.#hooks.onProgress();
   }

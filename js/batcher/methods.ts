@@ -1,53 +1,23 @@
 // A batcher's public methods, which turn the callbacks of its core into promises.
 import { readSignal } from '../async/open-requests.js';
 import { readOptions } from '../base/arguments.js';
-import { eachReturned } from '../base/returned.js';
 import { NO_SAMPLE } from '../collate/error-location.js';
-import { findHandle, freeRoot, rootOf } from '../nodes/handles.js';
+import { findHandle } from '../nodes/handles.js';
 import type { BatcherCore } from './core.js';
 import { mapThrough, streamThrough, type Outlet } from './queue/feed.js';
-import type { Answer, Caller } from './queue/request.js';
+import type { Answer } from './queue/request.js';
 import type { Batcher } from './types.js';
 
 /** The batches that `map` and `stream` read ahead for each runner. Sorting them removes padding. */
 const BATCHES_READ_AHEAD = 16;
 const MOST_READ_AHEAD = 16384;
 
-/** Frees a row of a dict that was mapped, unless `finish` has passed some of it on in `result`. */
-function freeUnlessIn(result: unknown, row: unknown): void {
-  const handle = findHandle(row);
-  if (!handle || handle.parent) return;
-  let isPassedOn = false;
-  eachReturned(result, (value) => {
-    const found = findHandle(value);
-    if (found && rootOf(found) === handle) isPassedOn = true;
-  });
-  if (!isPassedOn) freeRoot(handle, 'the batcher, once its sample had settled');
-}
-
-/** For a row that was made by iterating over a dict or a tensor, so that nobody else has it. */
-function freeingRow(row: unknown, { finish, answer }: Caller): Caller {
-  let mayBeKept = false;
-  return {
-    finish:
-      finish &&
-      ((...args) => {
-        mayBeKept = finish.length !== 1;
-        return finish(...args);
-      }),
-    answer(isFulfilled, value) {
-      if (!mayBeKept) freeUnlessIn(value, row);
-      answer(isFulfilled, value);
-    },
-  };
-}
-
 function nextProgress(core: BatcherCore): Promise<void> {
   return new Promise((resolve) => core.onProgress(resolve));
 }
 
 function outletFor(core: BatcherCore, op: 'map' | 'stream', samples: unknown): Outlet {
-  const { runners, limits, finish } = core.settings;
+  const { runners, limits } = core.settings;
   const makesRows = findHandle(samples) !== undefined;
   const admit = op === 'stream' ? () => core.requests.checkOpen(op) : undefined;
   return {
@@ -56,8 +26,8 @@ function outletFor(core: BatcherCore, op: 'map' | 'stream', samples: unknown): O
     nextProgress: () => nextProgress(core),
     pause: () => core.host.pause(),
     submit(sample, index, answer) {
-      const caller = { finish, answer };
-      const request = core.open(sample, makesRows ? freeingRow(sample, caller) : caller);
+      const request = core.open(sample, answer);
+      if (makesRows) request.adoptInput();
       core.enqueue(request, index, admit);
       return request;
     },
@@ -66,7 +36,7 @@ function outletFor(core: BatcherCore, op: 'map' | 'stream', samples: unknown): O
 }
 
 function submit(core: BatcherCore, sample: unknown, options: unknown, answer: Answer): void {
-  const request = core.open(sample, { finish: core.settings.finish, answer });
+  const request = core.open(sample, answer);
   core.enqueue(request, NO_SAMPLE, () => {
     core.requests.checkOpen('submit');
     if (options === undefined) return;

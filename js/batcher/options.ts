@@ -1,8 +1,8 @@
 // Reading the options of `createBatcher` into a checked copy.
-import { readAmount, readCount, readOptions } from '../base/arguments.js';
+import { readAmount, readChoice, readCount, readOptions } from '../base/arguments.js';
 import { fail, refuse } from '../base/errors.js';
 import { readCollateOptions, type Settings } from '../collate/options.js';
-import type { Limits } from './policy/jobs.js';
+import type { Batching, Limits } from './policy/jobs.js';
 import type { Finish } from './queue/request.js';
 import type { Preprocess, ReaderOptions } from './queue/samples.js';
 import type { Steps } from './run/execution.js';
@@ -14,6 +14,7 @@ export interface BatcherSettings extends ReaderOptions {
   runners: Runner[];
   steps: Steps;
   finish: Finish | undefined;
+  batching: Batching | 'auto';
   limits: Limits;
 }
 
@@ -26,6 +27,7 @@ const OPTIONS = [
   'postprocess',
   'trim',
   'finish',
+  'batching',
   'lengthKey',
   'maxBatchSize',
   'maxTokens',
@@ -33,6 +35,8 @@ const OPTIONS = [
   'maxWaitMs',
   'maxQueue',
 ] as const;
+
+const BATCHINGS = ['auto', 'padded', 'equal', 'alone'] as const;
 
 type Given = Partial<Record<(typeof OPTIONS)[number], unknown>>;
 
@@ -82,6 +86,7 @@ export function readBatcherOptions(options: unknown): BatcherSettings {
       rules: readTrim(op, given.trim),
     },
     finish: readCallback<Finish>('finish', given.finish),
+    batching: BATCHINGS[readChoice(op, 'batching', given.batching, BATCHINGS)],
     limits: readLimits(given),
   };
 }

@@ -50,8 +50,9 @@ export type NoPromise = object & { then?: never };
  * dict, or as a plain object of tensors or records, with one row for each sample.
  *
  * It may use the batch until it has returned or its promise has settled. The batcher then frees the
- * batch and the outputs, so make any other tensors in a {@link scope}. The `signal` in its second
- * argument aborts once all the batch's samples have been aborted.
+ * batch, the outputs, and all else that the function made before its first `await`, unless that was
+ * given to {@link keep}. The `signal` in its second argument aborts once all the batch's samples
+ * have been aborted.
  */
 export interface Runner {
   (batch: TensorDict, options: RunOptions): Outputs;
@@ -102,17 +103,50 @@ export interface BatcherOptions<Sample = unknown, Result = Row, Run = Runner> ex
   /**
    * The outputs to cut the padding off, by key, each with `true` or with {@link TrimOptions}. The
    * keys are those that `postprocess` returns, if there is one. An output is never trimmed just
-   * because its size matches an input's.
+   * because its size matches an input's. But with `batching: 'auto'`, one that a test shows to be
+   * longer by just the batch's padding is cut to the size that it has alone.
    *
-   * `onnxRunner` trims some outputs by itself, and `false` turns that off. Its trimming applies to
-   * a tensor that `postprocess` hands on, under any key, but not to one that is computed from it.
+   * `onnxRunner` trims some outputs by itself, and that holds for a tensor that `postprocess` hands
+   * on, under any key. With `false` an output keeps its padding, which tests then pass over.
    */
   trim?: Readonly<Record<string, boolean | TrimOptions>>;
   /**
    * Makes each result from the sample's row, and may be async. Its second argument is the very
    * object that was submitted, not a copy. By default the result is the row.
+   *
+   * What it makes before its first `await` is freed once it has settled, and so is the row of a dict
+   * that is being mapped. It can return those, alone or in arrays, plain objects, Maps and Sets, or
+   * give them to {@link keep}.
    */
   finish?: (row: Row, sample: Sample) => Result | PromiseLike<Result>;
+  /**
+   * Which samples may share a batch.
+   *
+   * - `'padded'`: any that can be padded together.
+   * - `'equal'`: those that would each be padded to the same sizes alone. So `length` and
+   *   `padToMultipleOf` sort the samples into buckets.
+   * - `'alone'`: none. Several runners still work at once.
+   * - `'auto'`, the default: the first of these that is seen to give each sample the answer that it
+   *   gets alone. Any other value is taken on trust, so give one to a `run` that has state, side
+   *   effects or a price.
+   *
+   * `'auto'` starts at `'padded'` if the padding is marked, and else at `'equal'`. It is marked if
+   * `collate` makes a mask or lengths, or the samples have a field whose name ends in `mask`, and a
+   * runner that lists its inputs takes that one.
+   *
+   * To test the choice, a batch's most padded sample runs again alone before anybody is answered.
+   * That is done for each runner's first batch of unlike samples, then with a second sample too; for
+   * each batch with twice the ratio of padding to length yet tested; and whenever the number of
+   * samples has trebled. On a difference the batcher steps down for good, runs the batch again, and
+   * starts its tests anew.
+   *
+   * Floats may differ by 1e-3 of the output's largest finite magnitude in the batch, values of
+   * -1e4 and below aside, or by 2e-2 if the model's outputs hold only what float16 can. NaN equals
+   * NaN. Where `postprocess` gives integers, bools or strings, the floats of `run` are compared
+   * too, and a difference in those labels alone counts once a second sample shows it. An output that
+   * differs between two runs alone is left out. A test that throws rejects nobody.
+   */
+  batching?: 'auto' | 'padded' | 'equal' | 'alone';
   /**
    * The field that gives a sample's length, by which samples are grouped. The length is the product
    * of that field's sizes in its `padDim`, as the sample would be padded alone. The default is the
@@ -180,6 +214,15 @@ export interface BatcherStats {
    * it is that of the first.
    */
   callCost: number | undefined;
+  /** Which samples may share a batch now. */
+  batching: 'padded' | 'equal' | 'alone';
+  /**
+   * Why, in a sentence or two. It names the output that differed or the mask that is missing, and
+   * what would let more samples share a batch.
+   */
+  batchingReason: string;
+  /** The extra runs that testing `batching` has cost, which no other figure counts. */
+  checks: number;
 }
 
 /** A queue that runs samples through a model in batches. {@link createBatcher} makes one. */
@@ -187,7 +230,7 @@ export interface Batcher<Sample = unknown, Result = Row> {
   /**
    * Queues one sample, and gives a promise of its result. It copies the sample before it returns,
    * so you may reuse your arrays at once. Samples that are submitted in the same turn of the event
-   * loop are planned together.
+   * loop are planned together, about 4,096 at a time, and a whole plan starts before anything newer.
    *
    * @example
    * const batcher = createBatcher({ run: (batch) => ({ total: batch.get('x').sum(1) }) });
@@ -199,7 +242,8 @@ export interface Batcher<Sample = unknown, Result = Row> {
    * Runs many samples, and gives a promise of their results in the same order. The samples are an
    * array, an iterable, an async iterable, a stream, or the rows of a `TensorDict`. It reads at
    * most 16 batches ahead for each runner, and gives the event loop turns while it reads. The first
-   * failure, or an abort, rejects the promise and cancels the source.
+   * failure, or an abort, rejects the promise and cancels the source. A dict's row is freed once it
+   * has settled, unless `finish` returns it or gives it to {@link keep}.
    *
    * @example
    * const batcher = createBatcher({ run: (batch) => ({ total: batch.get('x').sum(1) }) });
@@ -227,7 +271,7 @@ export interface Batcher<Sample = unknown, Result = Row> {
    * Gives counts of the samples and batches so far.
    *
    * @example
-   * const batcher = createBatcher({ run: (batch) => batch.clone(), callCost: 100 });
+   * const batcher = createBatcher({ run: (batch) => batch, batching: 'padded', callCost: 100 });
    * await batcher.map([[1, 2, 3], [4]]);
    * const { batches, elements, paddedElements } = batcher.stats();
    * console.log(batches, elements, paddedElements); // 1 4 6

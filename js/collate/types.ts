@@ -124,3 +124,24 @@ export interface PlanOptions {
    */
   callCost?: number;
 }
+
+/** The options of {@link planWindows}. */
+export interface WindowOptions {
+  /** The most elements in a window, with those that it keeps. */
+  length: number;
+  /** How many elements each window shares with the next. The default is 0. */
+  overlap?: number;
+  /**
+   * How many elements at the sample's start, and how many at its end, every window repeats, such as
+   * `[CLS]` and `[SEP]`. The ranges cover what lies between them. The default is `[0, 0]`.
+   */
+  keep?: Ints;
+}
+
+/** The part of a sample that one window reads, besides the ends that every window keeps. */
+export interface WindowRange<Position = number> {
+  /** The position of its first element. */
+  start: Position;
+  /** The position after its last element. */
+  end: Position;
+}

@@ -165,6 +165,11 @@ export function own(handle: Handle, owner = runningScope ?? unwatched): void {
   }
 }
 
+/** Makes `handle` a root that only `dispose` or the garbage collector frees. */
+export function ownOutsideScopes(handle: Handle): void {
+  own(handle, unwatched);
+}
+
 /** The object for a node that a call has just made. */
 export function wrapResult<T>(node: NodePtr): T {
   const handle = wrap(node);

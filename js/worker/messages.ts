@@ -1,18 +1,20 @@
 // What `workerRunner` and `serve` say to each other.
 //
 // A browser drops a message that comes before its listener, and either side may be first. So `serve`
-// reports its state once it has one, and again when asked, and no batch is sent before that.
+// reports each state that it enters, and again when asked, and no batch is sent before it is ready.
 import type { RunnerDescription } from '../base/runners.js';
 import type { PackedError } from './errors.js';
 import type { PackedOutputs } from './outputs.js';
 
 export type ToWorker =
   | { kind: 'ask' }
+  | { kind: 'exit' }
   | { kind: 'run'; id: number; batch: object }
   | { kind: 'abort'; id: number; reason: PackedError };
 
 export type FromWorker =
-  | { kind: 'ready'; description: RunnerDescription }
+  | { kind: 'loading'; usesAddon: boolean }
+  | { kind: 'ready'; usesAddon: boolean; description: RunnerDescription }
   | { kind: 'gone'; error: PackedError }
   | { kind: 'done'; id: number; outputs: PackedOutputs }
   | { kind: 'failed'; id: number; error: PackedError };

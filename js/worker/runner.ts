@@ -4,6 +4,7 @@ import { fail } from '../base/errors.js';
 import { Wakeup } from '../async/turns.js';
 import { runnerGone, type DescribedRunner, type RunnerDescription } from '../base/runners.js';
 import { TensorDictError, type Container, type SubmitOptions } from '../index.js';
+import { endWorker, type WorkerState } from './ending.js';
 import { packError, unpackError, type PackedError } from './errors.js';
 import { open, send, type FromWorker } from './messages.js';
 import { unpackOutputs, type PackedOutputs } from './outputs.js';
@@ -13,23 +14,34 @@ import { listenTo, type WorkerLike } from './threads.js';
 export interface WorkerRunner {
   (batch: Container, options?: SubmitOptions): Promise<object>;
   /**
-   * Ends the worker, and rejects the batch that it is running with `DISPOSED`. Closing a batcher
-   * does not do this for you, and Node does not exit while a worker is open.
+   * Ends the worker, and at once rejects the batch that it is running with `DISPOSED`. Closing a
+   * batcher does not do this for you, and Node does not exit while a worker is open.
+   *
+   * Terminating a worker inside a native addon, such as `onnxruntime-node`, would abort the process.
+   * So in Node a worker that has loaded one gets up to 60 s to leave it, and one that is still
+   * starting gets 5 s. The promise resolves once the worker has ended.
    *
    * @example
-   * import { Worker } from 'node:worker_threads';
+   * import { isMainThread, Worker } from 'node:worker_threads';
    * import { collate } from 'tensordict-wasm';
-   * import { workerRunner } from 'tensordict-wasm/worker';
+   * import { serve, workerRunner } from 'tensordict-wasm/worker';
    *
-   * const runner = workerRunner(new Worker('for (;;);', { eval: true })); // It never answers.
-   * const answer = runner(collate([[1, 2]])).catch((error) => error.code);
-   * await runner.close();
-   * console.log(await answer); // DISPOSED
+   * if (isMainThread) {
+   *   const runner = workerRunner(new Worker(new URL(import.meta.url)));
+   *   const answer = runner(collate([[1, 2]])).catch((error) => error.code);
+   *   await runner.close();
+   *   console.log(await answer); // DISPOSED
+   * } else {
+   *   serve(() => new Promise(() => {})); // It never answers.
+   * }
    */
   close(): Promise<void>;
 }
 
 const op = 'workerRunner';
+
+/** A browser gives no sign of a worker that will never serve, so the wait for that must end. */
+const MS_TO_CALL_SERVE = 30_000;
 
 /** Two runners on one worker would take each other's answers. */
 const taken = new WeakSet<WorkerLike>();
@@ -49,11 +61,18 @@ function toError(cause: unknown): Error {
   return Object.assign(error, { cause });
 }
 
+function refuseSilence(): never {
+  const cause = `the worker has not called serve in ${MS_TO_CALL_SERVE / 1000} s`;
+  const advice = 'call it at once, with a promise if the model takes long to load';
+  return fail(op, 'LIMIT', `${cause}; ${advice}, and make the runner as soon as the worker`);
+}
+
 class Connection {
   private readonly calls = new Map<number, Call>();
   private nextId = 0;
   /** It comes once the worker is ready. */
   private description: RunnerDescription | undefined;
+  private state: WorkerState | undefined;
   private readonly news = new Wakeup();
   private gone: { cause: PackedError; ended: Promise<unknown> } | undefined;
 
@@ -71,11 +90,21 @@ class Connection {
   }
 
   async describe(): Promise<RunnerDescription> {
-    while (!this.description) {
-      this.checkAlive();
-      await this.news.next();
+    let isOverdue = false;
+    const timer = setTimeout(() => {
+      isOverdue = true;
+      this.news.notify();
+    }, MS_TO_CALL_SERVE);
+    try {
+      while (!this.description) {
+        this.checkAlive();
+        if (isOverdue && !this.state) refuseSilence();
+        await this.news.next();
+      }
+      return this.description;
+    } finally {
+      clearTimeout(timer);
     }
-    return this.description;
   }
 
   async run(batch: Container, signal: AbortSignal | undefined): Promise<object> {
@@ -91,6 +120,7 @@ class Connection {
         const start = (): void => send(this.worker, { kind: 'run', id, batch: value }, transfer);
         this.calls.set(id, { start, resolve, reject });
         if (this.description) this.startCalls();
+        else this.describe().catch(reject);
       });
       return unpackOutputs(outputs);
     } catch (error) {
@@ -107,7 +137,7 @@ class Connection {
   end(cause: unknown): Promise<unknown> {
     this.gone ??= {
       cause: packError(toError(cause)),
-      ended: Promise.resolve(this.worker.terminate()),
+      ended: endWorker(this.worker, this.state),
     };
     for (const call of this.calls.values()) call.reject(unpackError(this.gone.cause));
     this.news.notify();
@@ -136,7 +166,12 @@ class Connection {
 
   private receive(message: FromWorker | undefined): void {
     switch (message?.kind) {
+      case 'loading':
+        this.state = { hasLoaded: false, usesAddon: message.usesAddon };
+        return;
       case 'ready':
+        if (this.gone) return;
+        this.state = { hasLoaded: true, usesAddon: message.usesAddon };
         this.description = message.description;
         this.news.notify();
         return this.startCalls();
@@ -155,8 +190,9 @@ class Connection {
  * the runner as soon as you make the worker, and give a batcher an array of runners to use several
  * cores.
  *
- * If the worker fails or exits, only the batch that it had is lost, and the other runners take the
- * rest. With no runner left, every request rejects.
+ * A worker gets no batch until its model has loaded. If it fails or exits, only the batch that it had
+ * is lost, and the other runners take the rest. With no runner left, every request rejects. So do
+ * those that wait 30 s in which no worker has even called `serve`.
  *
  * @example
  * import { isMainThread, Worker } from 'node:worker_threads';

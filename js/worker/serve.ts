@@ -1,12 +1,11 @@
 // The side that runs inside the worker.
 import { fail } from '../base/errors.js';
-import { disposeReturned } from '../base/returned.js';
 import { describeRunner } from '../base/runners.js';
-import { TensorDict, type Runner } from '../index.js';
+import { internal, TensorDict, type Runner } from '../index.js';
 import { packError, unpackError } from './errors.js';
 import { open, send, type FromWorker, type Port, type ToWorker } from './messages.js';
 import { packOutputs } from './outputs.js';
-import { portToParent } from './threads.js';
+import { exitThread, portToParent, usesAddon } from './threads.js';
 
 let isServing = false;
 
@@ -15,25 +14,27 @@ function checkRunner(run: unknown): asserts run is Runner {
   fail('serve', 'ARGUMENT', 'expected run to be a function, or a promise of one');
 }
 
-/** Runs one batch, and sends its outputs or its error. */
+type RunnerCall = InstanceType<typeof internal.RunnerCall>;
+
+/** Runs one batch, and sends its outputs or its error. `calls` has the call while it runs. */
 async function answer(
   port: Port,
   run: Runner,
   { id, batch: packed }: ToWorker & { kind: 'run' },
-  signal: AbortSignal,
+  calls: Map<number, RunnerCall>,
 ): Promise<void> {
   try {
     const batch = TensorDict.fromTransferable(packed);
     const batchSize = batch.batchSize.slice(0, 1);
     const transfer: ArrayBuffer[] = [];
-    let returned: unknown;
+    const call = new internal.RunnerCall(batch);
+    calls.set(id, call);
     try {
-      returned = await run(batch, { signal });
-      const outputs = packOutputs(returned, batchSize, transfer);
+      const outputs = packOutputs(await call.start(run), batchSize, transfer);
       send(port, { kind: 'done', id, outputs }, transfer);
     } finally {
-      batch.dispose();
-      disposeReturned(returned);
+      calls.delete(id);
+      call.end();
     }
   } catch (error) {
     send(port, { kind: 'failed', id, error: packError(error) });
@@ -41,8 +42,9 @@ async function answer(
 }
 
 /**
- * Runs the batches that a {@link workerRunner} sends, and frees each batch and its outputs
- * afterwards. Call it once, inside the worker. In Node it needs version 20.16, 22.3 or later.
+ * Runs the batches that a {@link workerRunner} sends, and frees each batch, its outputs and
+ * what `run` made before its first `await`. Call it once, inside the worker, as soon as that starts.
+ * In Node it needs version 20.16, 22.3 or later.
  *
  * `run` may be a promise of a runner, such as one that first loads a model, and batches then wait
  * for it. If that promise rejects, the worker is ended. An error that `run` throws rejects only its
@@ -68,9 +70,9 @@ export function serve(run: Runner | PromiseLike<Runner>): void {
   if (isServing) fail('serve', 'ARGUMENT', 'a worker serves one runner, and this one has its own');
   isServing = true;
 
-  const controllers = new Map<number, AbortController>();
+  const calls = new Map<number, RunnerCall>();
   let runner: Runner;
-  let state: FromWorker | undefined;
+  let state: FromWorker;
 
   function report(newState: FromWorker): void {
     state = newState;
@@ -80,24 +82,20 @@ export function serve(run: Runner | PromiseLike<Runner>): void {
 
   port.addEventListener('message', ({ data }: MessageEvent) => {
     const message = open<ToWorker>(data);
-    if (message?.kind === 'ask' && state) send(port, state);
-    if (message?.kind === 'abort') controllers.get(message.id)?.abort(unpackError(message.reason));
-    if (message?.kind === 'run') {
-      const controller = new AbortController();
-      controllers.set(message.id, controller);
-      void answer(port, runner, message, controller.signal).finally(() =>
-        controllers.delete(message.id),
-      );
-    }
+    if (message?.kind === 'ask') send(port, state);
+    if (message?.kind === 'exit') exitThread();
+    if (message?.kind === 'abort') calls.get(message.id)?.abort(unpackError(message.reason));
+    if (message?.kind === 'run') void answer(port, runner, message, calls);
   });
   // Nothing tells whose message it was, so its batch would wait for ever.
   port.addEventListener('messageerror', () => giveUp(new Error('serve: a message cannot be read')));
 
+  report({ kind: 'loading', usesAddon: usesAddon() });
   Promise.resolve(run)
     .then(async (loaded) => {
       checkRunner(loaded);
       runner = loaded;
-      report({ kind: 'ready', description: await describeRunner(loaded) });
+      report({ kind: 'ready', usesAddon: usesAddon(), description: await describeRunner(loaded) });
     })
     .catch(giveUp);
 }

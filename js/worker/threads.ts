@@ -37,7 +37,8 @@ export interface WorkerLike {
   terminate(): unknown;
 }
 
-interface NodeWorker extends WorkerLike {
+/** @internal */
+export interface NodeWorker extends WorkerLike {
   readonly threadId: number;
   on(event: string, listener: (value: unknown) => void): void;
 }
@@ -55,6 +56,11 @@ function errorOf({ message, filename, lineno }: Partial<ErrorEvent>): Error {
 }
 
 /** @internal */
+export function isNodeWorker(worker: WorkerLike): worker is NodeWorker {
+  return 'on' in worker;
+}
+
+/** @internal */
 export function listenTo(
   worker: WorkerLike,
   onMessage: (data: unknown) => void,
@@ -64,13 +70,12 @@ export function listenTo(
   if (typeof given?.terminate !== 'function' || !(given.on ?? given.addEventListener)) {
     fail(op, 'ARGUMENT', 'expected a Worker');
   }
-  if (given.on) {
-    const node = worker as NodeWorker;
-    node.on('message', onMessage);
-    node.on('messageerror', onGone);
-    node.on('error', onGone);
-    node.on('exit', (code) => onGone(ended(`the worker exited with code ${code as number}`)));
-    if (node.threadId === -1) onGone(ended('the worker had already exited'));
+  if (isNodeWorker(worker)) {
+    worker.on('message', onMessage);
+    worker.on('messageerror', onGone);
+    worker.on('error', onGone);
+    worker.on('exit', (code) => onGone(ended(`the worker exited with code ${code as number}`)));
+    if (worker.threadId === -1) onGone(ended('the worker had already exited'));
     return;
   }
   const web = worker as Worker;
@@ -80,7 +85,34 @@ export function listenTo(
 }
 
 interface NodeProcess {
-  getBuiltinModule?(name: string): { parentPort: MessagePort | null };
+  execPath: string;
+  exit(): void;
+  getBuiltinModule?: {
+    (name: 'node:worker_threads'): { parentPort: MessagePort | null };
+    (name: 'node:module'): { createRequire(path: string): { cache: object } };
+  };
+}
+
+// Unlike an import, this is nothing that a bundler for browsers would try to resolve.
+const nodeProcess = (): NodeProcess | undefined =>
+  (globalThis as { process?: NodeProcess }).process;
+
+/**
+ * Whether this thread has loaded a native addon of Node.
+ * @internal
+ */
+export function usesAddon(): boolean {
+  const process = nodeProcess();
+  const loaded = process?.getBuiltinModule?.('node:module').createRequire(process.execPath).cache;
+  return Object.keys(loaded ?? {}).some((path) => path.endsWith('.node'));
+}
+
+/**
+ * Inside a worker of Node, ends only that worker.
+ * @internal
+ */
+export function exitThread(): void {
+  nodeProcess()?.exit();
 }
 
 /**
@@ -89,9 +121,7 @@ interface NodeProcess {
  */
 export function portToParent(): Port & Pick<MessagePort, 'addEventListener'> {
   if ('DedicatedWorkerGlobalScope' in globalThis) return globalThis as unknown as MessagePort;
-  // Unlike an import, this is nothing that a bundler for browsers would try to resolve.
-  const { process } = globalThis as { process?: NodeProcess };
-  const port = process?.getBuiltinModule?.('node:worker_threads').parentPort;
+  const port = nodeProcess()?.getBuiltinModule?.('node:worker_threads').parentPort;
   return (
     port ?? fail('serve', 'ARGUMENT', 'call it inside a worker; in Node, 20.16, 22.3 or later')
   );

@@ -1,21 +1,9 @@
 // A plain batcher, wrapped so that the HTTP requests of a Cloudflare Worker can share it. All that it
 // would tell a caller is passed to that caller's own context first.
 import type { Stop } from '../batcher/core.js';
-import type { Caller, Finish, Request } from '../batcher/queue/request.js';
+import type { Answer, Request } from '../batcher/queue/request.js';
 import { internal, type Batcher } from '../index.js';
-import type { Hold } from './contexts.js';
 import { WorkerdHost } from './host.js';
-
-/** This gives no real promise, whose callbacks would run in the context that made it. */
-function finishingIn(hold: Hold, finish: Finish, isWanted: () => boolean): Finish {
-  return (...args) => ({
-    then(onResult: (result: unknown) => void, onError: (error: unknown) => void): void {
-      hold.post(() => {
-        if (isWanted()) new Promise((resolve) => resolve(finish(...args))).then(onResult, onError);
-      });
-    },
-  });
-}
 
 class SharedCore extends internal.BatcherCore {
   declare readonly host: WorkerdHost;
@@ -24,7 +12,7 @@ class SharedCore extends internal.BatcherCore {
     super(options, new WorkerdHost());
   }
 
-  override open(input: unknown, { finish, answer }: Caller): Request {
+  override open(input: unknown, answer: Answer): Request {
     const { contexts, callers } = this.host;
     // The request of a context that has ended can never be finished, so `close` must not wait for it.
     const hold = contexts.hold(() => {
@@ -32,16 +20,14 @@ class SharedCore extends internal.BatcherCore {
       this.requests.open.delete(request);
       this.noteProgress();
     });
-    const request: Request = super.open(input, {
-      finish: finish && finishingIn(hold, finish, () => !request.isSettled),
-      answer(isFulfilled, value) {
-        callers.delete(request);
-        hold.post(() => {
-          hold.release();
-          answer(isFulfilled, value);
-        });
-      },
+    const request: Request = super.open(input, (isFulfilled, value) => {
+      callers.delete(request);
+      hold.post(() => {
+        hold.release();
+        answer(isFulfilled, value);
+      });
     });
+    request.whereToFinish = (task) => hold.post(task);
     callers.set(request, hold.context);
     return request;
   }

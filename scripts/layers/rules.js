@@ -44,6 +44,7 @@ export const typeScriptRules = {
     'js/batcher/types.ts',
     'js/batcher/queue',
     'js/batcher/host.ts',
+    'js/batcher/check',
     'js/batcher/run',
     'js/batcher',
     'js/internal.ts',

@@ -75,7 +75,10 @@ test('an output on another axis gives the same rows, trimmed or not, from a wrap
   const runner = onnxRunner(ort, session, { batchAxis: { x: 1, same: 1, whole: 1 } });
   const finish = ({ same, whole }) => `${same.data} of ${whole.data}`;
   for (const run of [runner, (batch) => runner(batch)]) {
-    const rows = await createBatcher({ run, finish }).map([{ x: [1] }, { x: [2, 3, 4] }]);
+    const rows = await createBatcher({ batching: 'padded', run, finish }).map([
+      { x: [1] },
+      { x: [2, 3, 4] },
+    ]);
     assert.deepEqual(rows, ['1 of 1,0,0', '2,3,4 of 2,3,4']);
   }
 });
@@ -100,6 +103,7 @@ test('outputs are trimmed by symbolic name and size, never by size alone', async
   });
   const runner = onnxRunner(ort, session);
   const batcher = createBatcher({
+    batching: 'padded',
     run: async (batch) => ({ ...(await runner(batch)) }),
     trim: { off: false },
     finish: (row) => Object.values(row).map(({ shape }) => shape[0]),

@@ -9,12 +9,18 @@ import { echo, gated, range, virtualClock } from './support.js';
 const ids = (length, start = 1) => ({ ids: range(length, start) });
 const values = (row) => [...row.ids.data];
 const echoing = (options) =>
-  createBatcher({ run: echo(), trim: { ids: true }, finish: values, ...options });
+  createBatcher({
+    batching: 'padded',
+    run: echo(),
+    trim: { ids: true },
+    finish: values,
+    ...options,
+  });
 const submitAll = (batcher, samples) => Promise.all(samples.map((s) => batcher.submit(s)));
 
 test('submits of one tick share a batch, and each gets its own row', async () => {
   const run = echo();
-  const batcher = createBatcher({ run, collate: { dtype: 'int32' } });
+  const batcher = createBatcher({ batching: 'padded', run, collate: { dtype: 'int32' } });
   const first = batcher.submit(ids(1));
   await null;
   const rows = await Promise.all([first, batcher.submit(ids(2, 5))]);
@@ -24,8 +30,9 @@ test('submits of one tick share a batch, and each gets its own row', async () =>
     { ids: { data: Int32Array.of(5, 6), shape: [2], dtype: 'int32' } },
   ]);
   assert.equal(rows[1].ids.data.buffer.byteLength, 8);
-  const { callCost, ...counts } = batcher.stats();
+  const { callCost, batchingReason, ...counts } = batcher.stats();
   assert.equal(callCost, undefined);
+  assert.match(batchingReason, /taken on trust/);
   assert.deepEqual(counts, {
     queued: 0,
     running: 0,
@@ -34,6 +41,8 @@ test('submits of one tick share a batch, and each gets its own row', async () =>
     batches: 1,
     elements: 3,
     paddedElements: 4,
+    batching: 'padded',
+    checks: 0,
   });
 });
 
@@ -66,7 +75,7 @@ test('a long sample does not pad the short ones, and the limits hold', async () 
   const shapesOf = async (lengths, options) => {
     const run = echo();
     await submitAll(
-      createBatcher({ run, ...options }),
+      createBatcher({ batching: 'padded', run, ...options }),
       lengths.map((length) => ids(length)),
     );
     return run.shapes;
@@ -113,7 +122,7 @@ test('samples that cannot share a batch go in separate ones', async () => {
     { ids: [1], more: 2 },
     { more: 3, ids: [4] },
   ];
-  const rows = await submitAll(createBatcher({ run }), samples);
+  const rows = await submitAll(createBatcher({ batching: 'padded', run }), samples);
   assert.deepEqual(run.shapes, [
     [2, 1, 2],
     [1, 1, 1],
@@ -133,6 +142,7 @@ test('trim cuts the side that was padded, to the truncated length', async () => 
 
 test('trim follows another field, dimension or scale', async () => {
   const batcher = createBatcher({
+    batching: 'padded',
     collate: { fields: { label: true, x: { padDim: 1 } } },
     run: (batch) => ({
       same: batch.get('x'),
@@ -180,7 +190,10 @@ test('outputs may be tensors, dicts, nested records or strings, and are freed', 
     async () => new TensorDict({ a: { b: [1, 2] }, text }, { batchSize: [2] }),
     () => ({ a: { b: { data: Float32Array.of(1, 2), dims: [2], type: 'float32' } }, text }),
   ]) {
-    assert.deepEqual((await submitAll(createBatcher({ run }), [ids(1), ids(1)]))[1], expected);
+    assert.deepEqual(
+      (await submitAll(createBatcher({ batching: 'padded', run }), [ids(1), ids(1)]))[1],
+      expected,
+    );
   }
   assert.deepEqual(await echoing({ run: (batch) => batch }).submit(ids(2)), [1, 2]);
 });

@@ -6,7 +6,8 @@ import { failsWith, live, test } from '../support/index.js';
 import { ort, sessionOf, Tensor } from './stand-ins.js';
 import { echo, leaveRoom, MIB, range } from './support.js';
 
-const together = (options) => createBatcher({ run: echo(), callCost: 1e9, ...options });
+const together = (options) =>
+  createBatcher({ batching: 'padded', run: echo(), callCost: 1e9, ...options });
 const toIds = (text) => ({ ids: Array.from(text, (letter) => letter.charCodeAt(0) - 96) });
 const withMask = { fields: { ids: { mask: 'mask' } } };
 const lists = (row) =>

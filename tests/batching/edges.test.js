@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import {
   collate,
   createBatcher,
+  keep,
   lazyStack,
   memory,
   TensorDict,
@@ -42,7 +43,12 @@ test('a sample whose trim fails is rejected alone', async () => {
     return n - 2;
   };
   const run = echo();
-  const batcher = createBatcher({ run, trim: { ids: { length } }, callCost: 1e6 });
+  const batcher = createBatcher({
+    batching: 'padded',
+    run,
+    trim: { ids: { length } },
+    callCost: 1e6,
+  });
   const results = await Promise.allSettled([1, 3, 4].map((n) => batcher.submit({ ids: range(n) })));
   assert.deepEqual(run.shapes, [[3, 4]]);
   failsWith('SHAPE', 'ids', '-1')(results[0].reason);
@@ -60,7 +66,7 @@ test('a trim that follows the width, where padDim was left out, names padDim', a
   assert.deepEqual((await firstOnly.submit(image(64))).scores.shape, [1, 5]);
 });
 
-test('mapping a dict frees its rows, unless finish takes them', async () => {
+test('mapping a dict frees its rows, unless finish returns or keeps them', async () => {
   const dense = new TensorDict({ ids: [[1], [2], [3]] }, { batchSize: [3] });
   for (const td of [dense, lazyStack([{ ids: [1] }, { ids: [2] }, { ids: [3] }])]) {
     const { liveNodes } = memory.stats();
@@ -71,10 +77,11 @@ test('mapping a dict frees its rows, unless finish takes them', async () => {
     await assert.rejects(failing.map(td), failsWith('ARGUMENT'));
     assert.equal(memory.stats().liveNodes, liveNodes);
 
-    const kept = [];
-    const keep = (_, sample) => void kept.push(sample);
-    await createBatcher({ run: echo(), finish: keep }).map(td);
-    await createBatcher({ run: echo(), finish: (...all) => keep(...all) }).map(td);
+    await createBatcher({ run: echo(), finish: (_, row) => row.get('ids').item() }).map(td);
+    assert.equal(memory.stats().liveNodes, liveNodes);
+
+    const kept = await createBatcher({ run: echo(), finish: (_, row) => row }).map(td);
+    await createBatcher({ run: echo(), finish: (_, row) => void kept.push(keep(row)) }).map(td);
     assert.deepEqual(
       kept.map((row) => row.get('ids').item()),
       [1, 2, 3, 1, 2, 3],

@@ -80,7 +80,7 @@ scopedTest("a constant has its field's shape, and is trimmed with it", () => {
 });
 
 test('the batcher makes positions and constants too', async () => {
-  const batcher = createBatcher({ run: echo(), collate: bert });
+  const batcher = createBatcher({ batching: 'padded', run: echo(), collate: bert });
   const [, row] = await batcher.map([{ ids: [7, 8, 9] }, { ids: [5, 6] }]);
   assert.deepEqual(row.at.data, Int16Array.of(0, 1, 0));
   assert.deepEqual(row.types.data, Int32Array.of(1, 1, 1));

@@ -5,7 +5,7 @@ import { test } from '../support/index.js';
 import { echo, range, virtualClock } from './support.js';
 
 const firstId = (options) =>
-  createBatcher({ run: echo(), finish: (row) => row.ids.data[0], ...options });
+  createBatcher({ batching: 'padded', run: echo(), finish: (row) => row.ids.data[0], ...options });
 
 function replaceGlobal(context, name, value) {
   const original = globalThis[name];

@@ -31,6 +31,7 @@ for (const [name, [pickLength, cost, bound]] of Object.entries(MODELS)) {
     const samples = lengths.map((length) => new Uint8Array(length));
     let spent = 0;
     const batcher = createBatcher({
+      batching: 'padded',
       run(batch) {
         const ms = cost(...batch.get('data').shape);
         const warmUp = 1 + 3 * Math.exp(-performance.now() / 200);

@@ -10,7 +10,7 @@ const echo = async ({ x }) => ({ y: new Tensor(x.type, x.data, x.dims) });
 const floats = (...dims) =>
   new Tensor('float32', new Float32Array(dims.reduce((a, b) => a * b, 1)), dims);
 const mapTogether = (run, samples, options) =>
-  createBatcher({ run, callCost: 1e6, ...options }).map(samples);
+  createBatcher({ batching: 'padded', run, callCost: 1e6, ...options }).map(samples);
 const plainAndWrapped = (runner) => [runner, (batch) => runner(batch)];
 const pair = [{ x: [1] }, { x: [2] }];
 

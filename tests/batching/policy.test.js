@@ -17,7 +17,7 @@ const { outputFiles } = buildSync({
   // Any look at a clock, and any timer, then throws.
   define: { performance: 'undefined', Date: 'undefined', setTimeout: 'undefined' },
 });
-const { decide, JobQueue, Lane, unplanned, withBatchFirst } = await import(
+const { decide, JobQueue, Lane, unplanned, withJobsBack } = await import(
   `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
 );
 
@@ -29,13 +29,29 @@ const LIMITS = {
   callCost: 100,
 };
 
-const job = (length, arrival = 0, group = '') => ({ length, arrival, group });
+const job = (length, arrival = 0, group = '') => ({
+  length,
+  arrival,
+  group,
+  sizeGroup: group + length,
+});
 const jobsOf = (lengths) => lengths.map((length, i) => job(length, i));
 
-function situationOf(jobs, { lanes = [new Lane()], now = 1000, plan, ...limits } = {}) {
+function situationOf(
+  jobs,
+  { lanes = [new Lane()], now = 1000, plan, batching = 'padded', ...limits } = {},
+) {
   const queue = new JobQueue();
   for (const each of jobs) queue.add(each);
-  return { queue, plan, lanes, now, limits: { ...LIMITS, ...limits }, planner: planBatches };
+  return {
+    queue,
+    plan,
+    lanes,
+    now,
+    batching,
+    limits: { ...LIMITS, ...limits },
+    planner: planBatches,
+  };
 }
 
 /** Takes the first free lane through the whole queue, and gives the lengths in each batch. */
@@ -107,7 +123,7 @@ test('a round takes about 4,096 jobs, in whole batches', () => {
 
 test('a batch that did not fit in memory comes back first, in halves', () => {
   const jobs = jobsOf([8, 8, 8, 8]);
-  const situation = situationOf(jobs, { plan: withBatchFirst(undefined, jobs) });
+  const situation = situationOf(jobs, { plan: withJobsBack(undefined, jobs) });
   situation.lanes[0].recordTooLarge(jobs);
   assert.deepEqual(drain(situation), [
     [8, 8],
@@ -138,4 +154,36 @@ test('a slow lane stands by for a fast one, until that is overdue', () => {
   // The fast lane is due at 10, and would then save the job 90 ms.
   assert.deepEqual(at(5), { action: 'stand by', until: 100 });
   assert.equal(at(100).lane, slow);
+});
+
+test('batching says which jobs share a batch, and a step down holds at once', () => {
+  const batchesOf = (batching) => drain(situationOf(jobsOf([2, 3, 2]), { batching }));
+  assert.deepEqual(batchesOf('padded'), [[2, 3, 2]]);
+  assert.deepEqual(batchesOf('equal'), [[2, 2], [3]]);
+  assert.deepEqual(batchesOf('alone'), [[2], [3], [2]]);
+
+  const jobs = jobsOf(Array.from({ length: 4000 }, (_, i) => 2 + (i % 5)));
+  const { plan } = decide(situationOf(jobs, { plan: unplanned(jobs) }));
+  assert.equal(decide(situationOf(jobs, { plan, batching: 'alone' })).batch.length, 1);
+});
+
+test('a job that can share with nobody does not wait for others', () => {
+  const fixed = Object.assign(new Lane(), { maxBatchSize: 1 });
+  for (const options of [{ batching: 'alone' }, { lanes: [fixed] }]) {
+    assert.equal(
+      decide(situationOf([job(1)], { maxWaitMs: 1e9, ...options })).action,
+      'begin round',
+    );
+  }
+});
+
+test('a lane that is loading gets nothing, and one that is stuck only if no other is left', () => {
+  const laneThat = (state) => Object.assign(new Lane(), state);
+  const [loading, stuck] = [laneThat({ isReady: false }), laneThat({ isStuck: true })];
+  const busy = laneThat({ current: { batch: [job(1)], start: 0 } });
+  const jobs = [job(1)];
+  const laneOf = (lanes) => decide(situationOf(jobs, { lanes, plan: unplanned(jobs) })).lane;
+  assert.equal(laneOf([loading]), undefined);
+  assert.equal(laneOf([stuck, busy]), undefined);
+  assert.equal(laneOf([loading, stuck]), stuck);
 });

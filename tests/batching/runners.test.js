@@ -128,7 +128,7 @@ test('under random lengths, delays, faults and aborts, each sample gets its own 
       throw new Error('broken');
     };
   });
-  const batcher = firstId(runners, { maxBatchSize: 6, maxTokens: 60 });
+  const batcher = firstId(runners, { batching: 'padded', maxBatchSize: 6, maxTokens: 60 });
   const answers = [];
   for (const id of range(3000)) {
     const controller = new AbortController();

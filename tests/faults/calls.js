@@ -288,6 +288,8 @@ const FUNCTIONS = {
   ],
   uncollate: () => [RECEIVERS.dict()],
   planBatches: () => [[3, 1, 2], { maxBatchSize: 2 }],
+  planWindows: () => [int(9), options({ length: int(5), overlap: int(1), keep: [1, 1] })],
+  keep: () => [object(tensor([1]))],
   run: () => [callback(() => 1)],
   restore: () => [object(tensor([1, 2, 3, 4]))],
   scope: () => [callback(() => 1)],

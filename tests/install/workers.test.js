@@ -47,6 +47,7 @@ for (const browser of [chromium, firefox]) {
         lengths: Array.from({ length: 60 }, (_, i) => 1 + (i % 9)),
         agree: true,
       },
+      besideSilent: 10,
       abortReason: 'AbortError',
     });
     assert.match(closed, /^TensorDictError DISPOSED: .*closed/);

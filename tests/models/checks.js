@@ -25,7 +25,8 @@ function expectClose(rows, expectedRows) {
   expect(difference < 1e-4, `the rows differ by less than 1e-4, not ${difference}`);
 }
 
-const mapTogether = (run, samples) => createBatcher({ run, callCost: 1e6 }).map(samples);
+const mapTogether = (run, samples) =>
+  createBatcher({ run, callCost: 1e6, batching: 'padded' }).map(samples);
 
 async function oneAtATime(workload, samples) {
   const rows = [];
@@ -102,17 +103,15 @@ const CHECKS = {
     await expectRefusal(async () => fromTensors(of(1)), 'got one tensor');
   },
 
-  async 'PP-OCRv4 reads lines of different widths'(host) {
-    const { samples, options } = await ocr(host, 6);
+  async 'PP-OCRv4 reads lines of different widths as it does alone'(host) {
+    const workload = await ocr(host, 6);
+    const { samples, options } = workload;
     const batcher = createBatcher({ ...options, callCost: 150 });
-    // Without a mask, padding can sway a letter whose two cases look alike.
-    const texts = (await batcher.map(samples)).map((text) => text.toLowerCase());
-    expectEqual(
-      texts,
-      samples.map(({ text }) => text),
-    );
+    const texts = samples.map(({ text }) => text);
+    expectEqual(await batcher.map(samples), await oneAtATime(workload, samples));
+    expectEqual((await batcher.map(samples)).join().toLowerCase(), texts.join());
     const { elements, paddedElements } = batcher.stats();
-    expect(paddedElements > elements, 'some lines were padded');
+    expectEqual(paddedElements, elements);
   },
 
   async 'attention batched equals one at a time, padded on either side'(host) {

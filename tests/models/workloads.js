@@ -187,9 +187,9 @@ export async function ocr(host, count) {
     session,
     samples: sentences(count, 1, 6).map((text) => ({ x: renderLine(host, text), text })),
     lengthOf,
-    // The model has no mask, so heavy padding costs it a letter now and then.
-    agree: (texts, expected) =>
-      texts.filter((text, i) => text === expected[i]).length >= 0.7 * count,
+    agree: (texts, expected) => texts.every((text, i) => text === expected[i]),
+    // The model has no mask, so padding by hand costs it a letter now and then.
+    paddingChangesAnswers: true,
     options: {
       run: onnxRunner(host.ort, session),
       collate: { fields: { x: { padDim: 2 } } },

@@ -16,7 +16,8 @@ const pair = (name) => [
   { ids: [1, 2, 3], task: name },
   { ids: [4], task: name },
 ];
-const mapPair = (name, options) => createBatcher({ run, ...options }).map(pair(name));
+const mapPair = (name, options) =>
+  createBatcher({ run, batching: 'padded', ...options }).map(pair(name));
 const report = () => createBatcher({ run }).submit(task('report'));
 const { liveNodes } = await report();
 

@@ -1,6 +1,7 @@
 // Workers that start late, fail to start, die or are closed.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { createBatcher } from 'tensordict-wasm';
 import { nextTurn, range } from '../batching/support.js';
@@ -17,6 +18,7 @@ async function untilRunning(batcher, count) {
 
 test('two workers share a map, and its order holds', async (context) => {
   const run = [start(context), start(context)];
+  await Promise.all(run.map((runner) => runner.describeModel()));
   const rows = await createBatcher({ run, maxBatchSize: 4 }).map(echoes(200));
   assert.deepEqual(
     rows.map(({ ids }) => ids.data[0]),
@@ -30,7 +32,8 @@ for (const how of ['loads when told', 'serves when told']) {
     const run = start(context, how);
     const batcher = firstId(run);
     const answer = batcher.submit(task('echo', 5));
-    await untilRunning(batcher, 1);
+    await nextTurn();
+    assert.equal(batcher.stats().queued, 1);
     run.worker.postMessage('go');
     assert.equal(await answer, 5);
   });
@@ -48,12 +51,6 @@ test('a runner may be made after its worker is ready, or has exited', async (con
 
 /** How a worker starts, its task, what the test then does, and the error of its batch. */
 const ENDS = {
-  'fails to load its model': [
-    'fails when told',
-    'echo',
-    (run) => run.worker.postMessage('go'),
-    failsWith('SHAPE', 'wrong shape'),
-  ],
   exits: ['at once', 'exit', () => {}, failsWith('DISPOSED', 'exited with code 3')],
   'has an uncaught error': ['at once', 'crash', () => {}, failsWith(['SHAPE', 'ARGUMENT'], 'pad')],
   'is terminated': ['at once', 'spin', (run) => run.worker.terminate(), failsWith('DISPOSED')],
@@ -63,6 +60,7 @@ const ENDS = {
 for (const [name, [how, fatalTask, end, isCause]] of Object.entries(ENDS)) {
   test(`a worker that ${name} rejects its own batch, and the other takes the rest`, async (context) => {
     const run = [start(context, how), start(context)];
+    await Promise.all(run.map((runner) => runner.describeModel()));
     const exited = new Promise((resolve) => run[0].worker.on('exit', resolve));
     const batcher = firstId(run, { maxBatchSize: 1 });
     const doomed = assert.rejects(batcher.submit(task(fatalTask)), isCause);
@@ -77,6 +75,47 @@ for (const [name, [how, fatalTask, end, isCause]] of Object.entries(ENDS)) {
     assert.deepEqual({ failed, batches }, { failed: 1, batches: 61 });
   });
 }
+
+for (const how of ['fails when told', 'serves when told', 'loads when told']) {
+  test(`a worker that ${how} costs no sample meanwhile, or afterwards`, async (context) => {
+    const run = [start(context, how), start(context)];
+    const batcher = firstId(run, { maxBatchSize: 1 });
+    assert.deepEqual(await batcher.map(echoes(9)), range(9));
+    run[0].worker.postMessage('go');
+    await run[0].describeModel().catch(() => undefined);
+    assert.deepEqual(await batcher.map(echoes(9)), range(9));
+  });
+}
+
+test('samples wait 30 s for some worker to call serve, and one that is late still serves', async (context) => {
+  context.mock.timers.enable({ apis: ['setTimeout'] });
+  const run = start(context, 'serves when told');
+  const batchers = [firstId(run), firstId((batch) => run(batch))];
+  const isCause = failsWith('LIMIT', 'has not called serve in 30 s');
+  const refused = batchers.map((batcher) => assert.rejects(batcher.submit(task('echo')), isCause));
+  await untilRunning(batchers[1], 1);
+  await nextTurn();
+  context.mock.timers.tick(30_000);
+  await Promise.all(refused);
+  run.worker.postMessage('go');
+  for (const batcher of batchers) assert.equal(await batcher.submit(task('echo', 5)), 5);
+});
+
+test('once a worker is stuck, lone requests go to the healthy one', async (context) => {
+  const run = [start(context), start(context)];
+  await Promise.all(run.map((runner) => runner.describeModel()));
+  const batcher = firstId(run);
+  const controller = new AbortController();
+  const stuck = assert.rejects(batcher.submit(task('spin'), { signal: controller.signal }));
+  await untilRunning(batcher, 1);
+  await nextTurn();
+  controller.abort();
+  await stuck;
+  // The batcher stops waiting for the stuck run after 250 ms.
+  await sleep(300);
+  for (const id of range(5)) assert.equal(await batcher.submit(task('echo', id)), id);
+  await run[0].close();
+});
 
 test('a worker that ends while idle costs no sample, even behind a wrapper', async (context) => {
   const workers = [start(context), start(context), start(context)];
@@ -96,7 +135,6 @@ test('with no worker left, every request rejects with the cause, now and later',
   const batcher = firstId(run, { maxBatchSize: 2, maxQueue: 20 });
   const isCause = failsWith('SHAPE', 'wrong shape');
   const answers = echoes(20).map((sample) => assert.rejects(batcher.submit(sample), isCause));
-  await untilRunning(batcher, 4);
   for (const { worker } of run) worker.postMessage('go');
   await Promise.all(answers);
   await assert.rejects(batcher.submit(task('echo')), isCause);

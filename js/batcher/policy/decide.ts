@@ -3,8 +3,8 @@
 //
 // Work goes in rounds: the oldest jobs are planned, and the whole plan starts before anything newer.
 // So no job starves, however badly it fits with the others.
-import type { Job, JobQueue, Limits } from './jobs.js';
-import { callCostOf, type Lane } from './lanes.js';
+import type { Batching, Job, JobQueue, Limits } from './jobs.js';
+import { callCostOf, usableLanes, type Lane } from './lanes.js';
 import { isOutdated, jobsOf, planJobs, type Batches, type Plan, type Planner } from './plan.js';
 import { countShare, endOfStandBy } from './sharing.js';
 
@@ -14,6 +14,7 @@ export interface Situation<J extends Job> {
   plan: Plan<J> | undefined;
   lanes: readonly Lane[];
   limits: Limits;
+  batching: Batching;
   planner: Planner;
   now: number;
 }
@@ -31,26 +32,36 @@ export type Decision<J> =
 /** Planning cannot pause, so a round takes about this many jobs at most. More save no padding. */
 const JOBS_PER_ROUND = 4096;
 
-export function decide<J extends Job>(situation: Situation<J>): Decision<J> {
-  const { queue, plan, lanes, limits, planner } = situation;
+export function decide<J extends Job>(given: Situation<J>): Decision<J> {
+  const situation = { ...given, lanes: usableLanes(given.lanes) };
+  const { queue, plan, lanes, limits, batching, planner } = situation;
   const [lane] = lanes.filter(({ current }) => !current).sort((a, b) => b.rank - a.rank);
   if (!lane || queue.size === 0) return { action: 'rest' };
 
   let batches = plan?.batches;
   while (batches && !batches.first.some((job) => queue.has(job))) batches = batches.rest;
-  if (!plan || !batches) return decideOnRound(situation);
+  if (!plan || !batches) return decideOnRound(situation, lane);
 
   const { basis } = plan;
-  const callCost = callCostOf(lane, lanes, limits);
-  if (basis && !isOutdated(basis, callCost)) return takeBatch(situation, lane, { batches, basis });
+  const terms = {
+    batching,
+    maxBatchSize: Math.min(limits.maxBatchSize, lane.maxBatchSize),
+    maxTokens: limits.maxTokens,
+    callCost: callCostOf(lane, lanes, limits),
+  };
+  if (basis && !isOutdated(basis, terms)) return takeBatch(situation, lane, { batches, basis });
   const jobs = jobsOf(plan).filter((job) => queue.has(job));
   jobs.sort((a, b) => a.arrival - b.arrival);
-  return takeBatch(situation, lane, planJobs(jobs, limits, planner, callCost));
+  return takeBatch(situation, lane, planJobs(jobs, terms, planner));
 }
 
-function decideOnRound<J extends Job>({ queue, limits, now }: Situation<J>): Decision<J> {
+function decideOnRound<J extends Job>(
+  { queue, limits, batching, now }: Situation<J>,
+  lane: Lane,
+): Decision<J> {
   const { maxBatchSize, maxQueue, maxTokens, maxWaitMs } = limits;
-  const isFull = queue.size >= Math.min(maxBatchSize, maxQueue) || queue.totalLength >= maxTokens;
+  const enough = batching === 'alone' ? 1 : Math.min(maxBatchSize, lane.maxBatchSize, maxQueue);
+  const isFull = queue.size >= enough || queue.totalLength >= maxTokens;
   const until = queue.oldest(1)[0].arrival + maxWaitMs;
   if (!isFull && now < until) return { action: 'gather', until };
   const most = Math.max(maxBatchSize, JOBS_PER_ROUND - (JOBS_PER_ROUND % maxBatchSize));
@@ -76,6 +87,7 @@ function takeBatch<J extends Job>(
   const share = countShare(offer, callCostOf(lane, lanes, limits));
   const wasSplit = basis.wasSplit || share < batch.length;
   if (share < batch.length) keepFirst(share);
+  if (batch.length > lane.maxBatchSize) keepFirst(lane.maxBatchSize);
   while (batch.length > 1 && lane.isTooLarge(batch)) keepFirst(Math.ceil(batch.length / 2));
   if (batch.length > 1 && lane.costs.wantsLoneRun) {
     const shortest = batch.reduce((best, job) => (job.length < best.length ? job : best));

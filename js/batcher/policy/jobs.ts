@@ -1,10 +1,15 @@
 // A sample as the policy sees it, and the queue of those that wait.
 
+/** Which samples may share a batch: any that can be padded together, those of equal sizes, or none. */
+export type Batching = 'padded' | 'equal' | 'alone';
+
 export interface Job {
   /** The padded size, which is what the planner goes by. */
   readonly length: number;
   /** Only jobs of one group can share a batch. */
   readonly group: string;
+  /** It is equal for the jobs of one group that would each be padded to the same sizes alone. */
+  readonly sizeGroup: string;
   readonly arrival: number;
 }
 

@@ -21,6 +21,12 @@ export class Lane {
   readonly costs = new CostModel();
   /** The batch in progress. */
   current: { batch: readonly Job[]; start: number } | undefined;
+  /** False until a runner that is loading its model has described it. */
+  isReady = true;
+  /** Whether a run that was abandoned has not settled yet, and none has since. */
+  isStuck = false;
+  /** The model's own limit. */
+  maxBatchSize = Infinity;
   /** The work done in a millisecond, or 0 until a run has been timed. */
   speed = 0;
   #runs = 0;
@@ -67,6 +73,13 @@ export class Lane {
     this.#ms = MEMORY_OF_SPEED * this.#ms + (ms || 1);
     this.speed = this.#work / this.#ms;
   }
+}
+
+/** The lanes to count on. One that is stuck is used only for want of any other. */
+export function usableLanes(lanes: readonly Lane[]): Lane[] {
+  const ready = lanes.filter(({ isReady }) => isReady);
+  const healthy = ready.filter(({ isStuck }) => !isStuck);
+  return healthy.length > 0 ? healthy : ready;
 }
 
 /**

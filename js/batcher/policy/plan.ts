@@ -1,7 +1,7 @@
 // The plan of a round: which of its jobs share a batch, and in what order the batches start.
 import type { PlanOptions } from '../../collate/types.js';
 import { areAlike } from './cost-model.js';
-import { meanLength, type Job, type Limits } from './jobs.js';
+import { meanLength, type Batching, type Job } from './jobs.js';
 
 /** A list that is never changed, so that a plan shares it with the plan before. */
 export interface Batches<J> {
@@ -15,8 +15,16 @@ export interface Plan<J> {
   readonly basis?: Basis;
 }
 
-export interface Basis {
+/** What the batches are planned for. */
+export interface Terms {
+  readonly batching: Batching;
+  readonly maxBatchSize: number;
+  readonly maxTokens: number;
   readonly callCost: number | undefined;
+}
+
+export interface Basis {
+  readonly terms: Terms;
   readonly jobs: number;
   readonly batchesStarted: number;
   /** Whether a batch has been split between runners since, which leaves an odd rest. */
@@ -36,9 +44,9 @@ export function unplanned<J>(jobs: readonly J[]): Plan<J> {
   return { batches: { first: jobs, rest: undefined } };
 }
 
-/** The plan with a batch that must run again at its start. */
-export function withBatchFirst<J>(plan: Plan<J> | undefined, batch: readonly J[]): Plan<J> {
-  return plan ? { ...plan, batches: { first: batch, rest: plan.batches } } : unplanned(batch);
+/** The plan with jobs that must run again. Their old batch may no longer be allowed. */
+export function withJobsBack<J>(plan: Plan<J> | undefined, jobs: readonly J[]): Plan<J> {
+  return { batches: { first: jobs, rest: plan?.batches } };
 }
 
 export function jobsOf<J>(plan: Plan<J>): J[] {
@@ -47,18 +55,22 @@ export function jobsOf<J>(plan: Plan<J>): J[] {
   return batches.flat();
 }
 
-/** Whether a runner of this cost would do better with other batches, and planning is cheap enough. */
-export function isOutdated(basis: Basis, callCost: number | undefined): boolean {
-  const isAffordable = (basis.batchesStarted + 1) * REPLANNED_PER_BATCH >= basis.jobs;
-  return isAffordable && (basis.wasSplit || !areAlike(callCost, basis.callCost));
+/** Whether the batches are no longer allowed, or others would be better and planning is cheap. */
+export function isOutdated({ terms, jobs, batchesStarted, wasSplit }: Basis, now: Terms): boolean {
+  if (terms.batching !== now.batching) return true;
+  const isAffordable = (batchesStarted + 1) * REPLANNED_PER_BATCH >= jobs;
+  const suitsRunner =
+    terms.maxBatchSize === now.maxBatchSize && areAlike(terms.callCost, now.callCost);
+  return isAffordable && (wasSplit || !suitsRunner);
 }
 
-function split(jobs: Job[], limits: Limits, planner: Planner, knownCost?: number): number[][] {
-  const { maxBatchSize, maxTokens } = limits;
+function split(jobs: Job[], terms: Terms, planner: Planner): number[][] {
+  const { batching, maxBatchSize, maxTokens } = terms;
   const lengths = jobs.map((job) => job.length);
-  const callCost = knownCost ?? Math.max(meanLength(jobs), SMALLEST_GUESS);
+  const callCost = terms.callCost ?? Math.max(meanLength(jobs), SMALLEST_GUESS);
   try {
-    if (callCost >= 0) return planner(lengths, { maxBatchSize, maxTokens, callCost });
+    const mayShare = batching !== 'alone' && callCost >= 0 && jobs.length > 1;
+    if (mayShare) return planner(lengths, { maxBatchSize, maxTokens, callCost });
   } catch {
     // No memory to plan in. Each job alone still runs, or fails with an error of its own.
   }
@@ -68,19 +80,19 @@ function split(jobs: Job[], limits: Limits, planner: Planner, knownCost?: number
 /** The batch of the oldest job comes first, and each batch keeps the order of arrival. */
 export function planJobs<J extends Job>(
   jobs: J[],
-  limits: Limits,
+  terms: Terms,
   planner: Planner,
-  callCost: number | undefined,
 ): Required<Plan<J>> {
   const groups = new Map<string, number[]>();
-  jobs.forEach(({ group }, i) => {
+  jobs.forEach((job, i) => {
+    const group = terms.batching === 'padded' ? job.group : job.sizeGroup;
     const members = groups.get(group);
     if (members) members.push(i);
     else groups.set(group, [i]);
   });
   const placesByBatch = [...groups.values()].flatMap((group) => {
     const members = group.map((i) => jobs[i]);
-    return split(members, limits, planner, callCost).map((batch) =>
+    return split(members, terms, planner).map((batch) =>
       batch.map((i) => group[i]).sort((a, b) => a - b),
     );
   });
@@ -88,6 +100,6 @@ export function planJobs<J extends Job>(
   for (const places of placesByBatch.sort((a, b) => b[0] - a[0])) {
     batches = { first: places.map((i) => jobs[i]), rest: batches };
   }
-  const basis = { callCost, jobs: jobs.length, batchesStarted: 0, wasSplit: false };
+  const basis = { terms, jobs: jobs.length, batchesStarted: 0, wasSplit: false };
   return { batches: batches as Batches<J>, basis };
 }

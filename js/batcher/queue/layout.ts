@@ -2,8 +2,9 @@
 import { fail } from '../../base/errors.js';
 import { measure, type PadDim } from '../../collate/field-tensors.js';
 import { withPlace } from '../../collate/error-location.js';
+import type { Entry } from '../../collate/options.js';
 import type { Field, Structure } from '../../collate/structure.js';
-import { isEmptyList, type Form, type Value } from '../../collate/values.js';
+import type { Form, Value } from '../../collate/values.js';
 
 const op = 'submit';
 
@@ -24,6 +25,8 @@ export interface Layout {
   length: number;
   /** Spells out all that must be equal in the samples of one batch. */
   group: string;
+  /** The group, and the sizes that the sample would be padded to alone. */
+  sizeGroup: string;
   /** Whether a `[]` is still to be measured, once other samples have shown its rank. */
   isIncomplete: boolean;
 }
@@ -54,21 +57,20 @@ interface Measuring {
   /** The sample's number in messages. */
   index: number;
   lengthKey: string | undefined;
-  /** Leaves each `[]` unmeasured. */
-  isIncomplete: boolean;
+  /** For each field, whether it is a `[]` that is to be left unmeasured. */
+  areLeftForLater?: boolean[];
 }
 
 /** Checks a sample's values, one for each field, against the options, and measures them. */
 export function findLayout(
   structure: Structure,
-  values: Value[],
-  { index, lengthKey, isIncomplete }: Measuring,
+  values: Form[],
+  { index, lengthKey, areLeftForLater = [] }: Measuring,
 ): Layout {
   const parts = structure.fields.map((field, at): Part => {
     const { dtype, shape } = values[at];
-    const isLeftForLater = isIncomplete && isEmptyList(values[at]);
     try {
-      const padDims = isLeftForLater ? [] : measure(op, field.settings, shape);
+      const padDims = areLeftForLater[at] ? [] : measure(op, field.settings, shape);
       return { field, at, dtype, shape, padDims };
     } catch (error) {
       throw withPlace(error, field.path, index);
@@ -78,7 +80,23 @@ export function findLayout(
   let length = 1;
   for (const { paddedSize } of lengthPart?.padDims ?? []) length *= paddedSize;
   parts.sort((a, b) => (a.field.id < b.field.id ? -1 : 1));
-  return { structure, parts, lengthPart, length, group: groupOf(parts), isIncomplete };
+  const group = groupOf(parts);
+  const sizes = parts.flatMap(({ padDims }) => padDims.map(({ paddedSize }) => paddedSize));
+  const sizeGroup = group + sizes.join();
+  const isIncomplete = areLeftForLater.includes(true);
+  return { structure, parts, lengthPart, length, group, sizeGroup, isIncomplete };
+}
+
+/** The name in the batch of a mask, lengths or positions that a field makes. */
+export function nameOfExtra({ path }: Field, { key }: Entry): string {
+  return [...path.slice(0, -1), key].join('.');
+}
+
+/** The names of the entries that can tell a model where this part is padded. */
+export function marksOf({ field }: Part): string[] {
+  const { mask, lengths } = field.settings;
+  const made = [mask, lengths].flatMap((extra) => (extra ? nameOfExtra(field, extra) : []));
+  return /mask$/i.test(field.name) ? [...made, field.name] : made;
 }
 
 /** A small whole number, which is equal for values of equal shapes. */

@@ -1,4 +1,5 @@
 // One submitted sample, from the queue to its caller's answer.
+import { CallScope } from '../../api/scope.js';
 import { OpenRequest, type Ending, type OpenRequests } from '../../async/open-requests.js';
 import { isThenable } from '../../base/returned.js';
 import type { Job, JobQueue } from '../policy/jobs.js';
@@ -8,15 +9,10 @@ export type Finish = (row: object, input: unknown) => unknown;
 /** Takes a request's result, or its error. */
 export type Answer = (isFulfilled: boolean, value: unknown) => void;
 
-/** The one who waits for a request. */
-export interface Caller {
-  finish: Finish | undefined;
-  answer: Answer;
-}
-
 /** What a request needs of its batcher. */
 export interface Desk {
   requests: OpenRequests;
+  finish: Finish | undefined;
   driver: {
     readonly queue: JobQueue<SampleJob>;
     add(job: SampleJob): void;
@@ -44,10 +40,14 @@ export class SampleJob implements Job {
     return this.sample.layout.group;
   }
 
+  get sizeGroup(): string {
+    return this.sample.layout.sizeGroup;
+  }
+
   resolve(row: object): void {
     if (this.isOver) return;
     this.isOver = true;
-    this.request.finishWith(row);
+    this.request.takeRow(row);
   }
 
   reject(error: unknown): void {
@@ -56,19 +56,24 @@ export class SampleJob implements Job {
 }
 
 export class Request extends OpenRequest {
+  /** A host sets this if `finish` must not run where the batch did. */
+  whereToFinish: ((task: () => void) => void) | undefined;
   #job: SampleJob | undefined;
+  /** A `finish` that is under way keeps what it has made, even if the request is aborted. */
+  #isFinishing = false;
+  readonly #scope = new CallScope('finish');
   readonly #desk: Desk;
-  readonly #caller: Caller;
+  readonly #answer: Answer;
 
   constructor(
     desk: Desk,
     /** What was submitted. */
     readonly input: unknown,
-    caller: Caller,
+    answer: Answer,
   ) {
     super(desk.requests);
     this.#desk = desk;
-    this.#caller = caller;
+    this.#answer = answer;
   }
 
   get isQueued(): boolean {
@@ -81,18 +86,38 @@ export class Request extends OpenRequest {
     this.#desk.driver.add(this.#job);
   }
 
-  finishWith(row: object): void {
-    const { finish } = this.#caller;
+  /** For a row of a dict that is being mapped, which nobody else has. It is freed with the request. */
+  adoptInput(): void {
+    this.#scope.adopt(this.input);
+    this.#scope.watch();
+  }
+
+  takeRow(row: object): void {
+    if (this.whereToFinish) this.whereToFinish(() => this.#finish(row));
+    else this.#finish(row);
+  }
+
+  #finish(row: object): void {
+    const { finish } = this.#desk;
+    if (this.isSettled) return;
     if (!finish) return this.resolve(row);
+    const end = (isFulfilled: boolean, value: unknown): void => {
+      this.#isFinishing = false;
+      if (this.isSettled) this.#scope.end();
+      else if (isFulfilled) this.resolve(value);
+      else this.reject(value);
+    };
+    this.#isFinishing = true;
     try {
-      const result = finish(row, this.input);
-      if (!isThenable(result)) return this.resolve(result);
+      const result = this.#scope.run(() => finish(row, this.input));
+      if (!isThenable(result)) return end(true, result);
+      this.#scope.watch();
       result.then(
-        (value) => this.resolve(value),
-        (error) => this.reject(error),
+        (value) => end(true, value),
+        (error) => end(false, error),
       );
     } catch (error) {
-      this.reject(error);
+      end(false, error);
     }
   }
 
@@ -102,7 +127,8 @@ export class Request extends OpenRequest {
       job.isOver = true;
       this.#desk.driver.withdraw(job, value);
     }
+    if (!this.#isFinishing) this.#scope.end(value);
     this.#desk.onProgress();
-    this.#caller.answer(ending === 'completed', value);
+    this.#answer(ending === 'completed', value);
   }
 }

@@ -84,7 +84,8 @@ export class SampleReader {
     let layout = isIncomplete ? undefined : this.#layouts.get(hash);
     if (layout?.structure !== structure || !fitsLayout(layout, given)) {
       checkOptions(op, fields, given);
-      layout = findLayout(structure, given, { index, lengthKey: this.#lengthKey, isIncomplete });
+      const areLeftForLater = given.map(isEmptyList);
+      layout = findLayout(structure, given, { index, lengthKey: this.#lengthKey, areLeftForLater });
       if (this.#layouts.size >= MOST_LAYOUTS) this.#layouts.clear();
       if (!isIncomplete) this.#layouts.set(hash, layout);
     }
@@ -106,7 +107,7 @@ export class SampleReader {
       const form = isEmptyList(given[at]) && this.#forms.get(field.id);
       return form ? emptyLike(field, given[at], form) : given[at];
     });
-    const measuring = { index, lengthKey: this.#lengthKey, isIncomplete: false };
+    const measuring = { index, lengthKey: this.#lengthKey };
     return { index, layout: findLayout(structure, values, measuring), values };
   }
 

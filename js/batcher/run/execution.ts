@@ -1,14 +1,18 @@
-// Taking one batch of jobs through collate, `run`, `postprocess` and the split into rows.
+// Taking one batch of jobs through collate, `run`, `postprocess`, the split into rows, and its test.
+import type { TensorDict } from '../../api/tensordict.js';
 import { Pacer } from '../../async/turns.js';
 import { isRunnerGone } from '../../base/runners.js';
+import { BatchTest, type Answers, type Tester } from '../check/batch-test.js';
 import type { Execution, Outcome } from '../host.js';
+import type { FixedSizes } from '../queue/fixed-sizes.js';
 import type { SampleJob } from '../queue/request.js';
-import { collateQueued, countElements, type QueuedSample } from '../queue/samples.js';
+import { collateQueued, type QueuedSample } from '../queue/samples.js';
 import type { Runner } from '../types.js';
-import { splitOutputs, type SplitOutputs } from './outputs.js';
+import { splitOutputs } from './outputs.js';
 import { splitPostprocessed, type Postprocess } from './postprocess.js';
 import { RunnerCall } from './runner-call.js';
 import { isShortage } from './shortage.js';
+import type { Totals } from './totals.js';
 import type { TrimRules } from './trim.js';
 
 /** What comes after `run`. */
@@ -17,30 +21,15 @@ export interface Steps {
   rules: TrimRules;
 }
 
-/** What all the runners of a batcher have run. */
-export class Totals {
-  batches = 0;
-  elements = 0;
-  paddedElements = 0;
-
-  /** Gives the function that takes the batch out again. */
-  add(samples: QueuedSample[]): () => void {
-    const { elements, paddedElements } = countElements(samples);
-    const count = (sign: number): void => {
-      this.batches += sign;
-      this.elements += sign * elements;
-      this.paddedElements += sign * paddedElements;
-    };
-    count(1);
-    return () => count(-1);
-  }
-}
-
-/** All that it takes to run a batch. */
+/** All that it takes to run a batch on one runner. */
 export interface Crew {
   runner: Runner;
+  fixedSizes?: FixedSizes;
   steps: Steps;
   totals: Totals;
+  tester: Tester;
+  /** Is told when a run is abandoned, and again if that run ever settles. */
+  onStuck(isStuck: boolean): void;
 }
 
 export class BatchExecution implements Execution {
@@ -66,13 +55,14 @@ export class BatchExecution implements Execution {
   }
 
   abandon(): void {
+    if (this.#call?.isRunning) this.#crew.onStuck(true);
     this.#call?.end();
     this.#report({ kind: 'left' });
   }
 
   drop(): void {
-    this.#call?.inputs.dispose();
-    this.abandon();
+    this.#call?.drop();
+    this.#report({ kind: 'left' });
   }
 
   #report(outcome: Outcome): void {
@@ -82,38 +72,88 @@ export class BatchExecution implements Execution {
   }
 
   async #execute(batch: SampleJob[]): Promise<Outcome> {
-    if (batch.every((job) => job.isOver)) return { kind: 'left' };
     const start = performance.now();
-    const samples = batch.map(({ sample }) => sample);
-    const { rows, failures } = await this.#rowsOf(samples);
+    const { jobs, samples } = this.#wanted(batch);
+    if (jobs.length === 0) return { kind: 'left' };
+    const { runner, tester, totals } = this.#crew;
+    const { choice } = tester;
+    const test =
+      choice.isAuto && jobs.length > 1 ? new BatchTest(tester, runner, samples) : undefined;
+    const inputs = collateQueued(samples);
+    const uncount = totals.add(samples);
+    const answers = await this.#run(inputs, samples, test).catch((error: unknown) => {
+      if (isShortage(error) || isRunnerGone(error)) uncount();
+      throw error;
+    });
     const ms = performance.now() - start;
-    for (const [row, error] of failures) batch[row].reject(error);
-    const pacer = new Pacer();
-    for (const [row, job] of batch.entries()) {
-      // A slow `finish`, times a whole batch, would block the thread that workers keep free.
-      if (pacer.isTurnDue) await pacer.turn();
-      job.resolve(rows[row]);
+
+    const isWanted = (): boolean => !!this.#onOutcome && jobs.some((job) => !job.isOver);
+    const runAlone = async (row: number) => (isWanted() ? this.#runAlone(samples[row]) : undefined);
+    if (test && isWanted() && !(await test.judge(answers, runAlone))) {
+      uncount();
+      choice.checks++;
+    } else if (isWanted()) {
+      await deliver(jobs, answers);
     }
     return { kind: 'done', ms };
   }
 
-  async #rowsOf(samples: QueuedSample[]): Promise<SplitOutputs> {
-    const { runner, steps, totals } = this.#crew;
-    const call = new RunnerCall(collateQueued(samples));
-    const uncount = totals.add(samples);
+  /** The jobs that are still wanted and that fit the model, with their samples as it takes them. */
+  #wanted(batch: SampleJob[]): { jobs: SampleJob[]; samples: QueuedSample[] } {
+    const jobs: SampleJob[] = [];
+    const samples: QueuedSample[] = [];
+    for (const job of batch) {
+      if (job.isOver) continue;
+      try {
+        samples.push(this.#crew.fixedSizes?.fit(job.sample) ?? job.sample);
+        jobs.push(job);
+      } catch (error) {
+        job.reject(error);
+      }
+    }
+    return { jobs, samples };
+  }
+
+  /** A test that fails has no answer, and rejects nobody. */
+  async #runAlone(sample: QueuedSample): Promise<Answers | undefined> {
+    this.#crew.tester.choice.checks++;
+    try {
+      const answers = await this.#run(collateQueued([sample]), [sample], { prepare: () => [0] });
+      return answers.failures.size === 0 ? answers : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #run(
+    inputs: TensorDict,
+    samples: QueuedSample[],
+    test: Pick<BatchTest, 'prepare'> | undefined,
+  ): Promise<Answers> {
+    const { runner, steps } = this.#crew;
+    const { postprocess, rules } = steps;
+    const call = new RunnerCall(inputs);
     this.#call = call;
     try {
+      const modelRows = test?.prepare(inputs) ?? [];
       const outputs = await call.start(runner);
       if (!this.#onOutcome) throw new Error('the run was abandoned');
-      return steps.postprocess
-        ? splitPostprocessed(steps.postprocess, outputs, call.inputs, samples, steps.rules)
-        : splitOutputs('run', outputs, samples, steps.rules);
-    } catch (error) {
-      // The samples will be counted when they are tried again.
-      if (isShortage(error) || isRunnerGone(error)) uncount();
-      throw error;
+      return postprocess
+        ? splitPostprocessed(postprocess, { outputs, inputs, samples, modelRows }, rules)
+        : splitOutputs('run', outputs, samples, rules);
     } finally {
       call.end();
+      this.#crew.onStuck(false);
     }
+  }
+}
+
+async function deliver(jobs: SampleJob[], { rows, failures }: Answers): Promise<void> {
+  for (const [row, error] of failures) jobs[row].reject(error);
+  const pacer = new Pacer();
+  for (const [row, job] of jobs.entries()) {
+    // A slow `finish`, times a whole batch, would block the thread that workers keep free.
+    if (pacer.isTurnDue) await pacer.turn();
+    job.resolve(rows[row]);
   }
 }

@@ -5,12 +5,13 @@ import type { Tensor } from '../../api/tensor.js';
 import type { TensorDict } from '../../api/tensordict.js';
 import { isPlainObject } from '../../base/arguments.js';
 import { ARRAY_TYPES, numelOf, type TensorRecord } from '../../base/dtypes.js';
-import { fail, showList } from '../../base/errors.js';
+import { fail, showList, TensorDictError } from '../../base/errors.js';
 import { descriptionOf, type OutputDescription } from '../../base/runners.js';
 import { bufferOf, byteOffsetOf, lengthOfArray } from '../../base/typed-arrays.js';
 import { construct } from '../../core/rebuild.js';
 import { readEntries, type Draft } from '../../input/entries.js';
 import { withPlace } from '../../collate/error-location.js';
+import type { Answers } from '../check/batch-test.js';
 import type { QueuedSample } from '../queue/samples.js';
 import {
   checkTrim,
@@ -51,12 +52,6 @@ function splitOutput(op: string, key: string, draft: Draft, count: number, trimm
   return splitLeaf(op, { record, toTensor: toEntry }, [key], trimmer);
 }
 
-export interface SplitOutputs {
-  rows: object[];
-  /** By row, the error of each sample that could not be trimmed. */
-  failures: Map<number, unknown>;
-}
-
 /** Notes the error of a row whose own windows are wrong, and leaves that row as it is. */
 function failingAlone(
   op: string,
@@ -87,6 +82,17 @@ export function entriesOf(outputs: unknown): unknown {
   return Object.fromEntries(present);
 }
 
+/** Reads outputs by key. Lists of different lengths are a common thing for a `run` to return. */
+export function readOutputs(op: string, byKey: unknown): ReturnType<typeof readEntries> {
+  try {
+    return readEntries({ op, rank: 1 }, byKey);
+  } catch (error) {
+    if (!(error instanceof TensorDictError && error.message.includes('ragged rows'))) throw error;
+    const hint = 'to give each sample a list of its own length, wrap the lists in nonTensorStack';
+    throw new TensorDictError(error.code, `${error.message}; ${hint}`);
+  }
+}
+
 /** A runner hands on outputs that belong to the whole batch only if it has no others. */
 function refuseRowless(op: string, key: string, draft: Draft): never {
   const shape = draft.kind === 'tensor' ? ` ${showList(draft.elements.shape)}` : '';
@@ -101,7 +107,7 @@ export function splitOutputs(
   batch: QueuedSample[],
   rules: TrimRules,
   descriptionAt?: (path: string[]) => OutputDescription | undefined,
-): SplitOutputs {
+): Answers {
   let byKey: unknown;
   const describe =
     descriptionAt ?? ((path) => descriptionOf((byKey as Record<string, unknown>)[path.join('.')]));
@@ -125,7 +131,7 @@ export function splitOutputs(
       rows = splitContainer(op, outputs, [], trimmer);
       return;
     }
-    const { entries } = readEntries({ op, rank: 1 }, byKey);
+    const { entries } = readOutputs(op, byKey);
     for (const [key, draft] of entries) {
       if (describe([key])?.hasRows === false) refuseRowless(op, key, draft);
     }

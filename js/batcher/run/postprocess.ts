@@ -2,16 +2,17 @@
 import { Container } from '../../api/container.js';
 import { scope } from '../../api/scope.js';
 import type { Shaped } from '../../api/shaped.js';
+import { Tensor } from '../../api/tensor.js';
 import { TensorDict } from '../../api/tensordict.js';
 import { showList, TensorDictError } from '../../base/errors.js';
 import { callSynchronous } from '../../base/returned.js';
 import { descriptionOf, type OutputDescription } from '../../base/runners.js';
 import { construct } from '../../core/rebuild.js';
-import { readEntries } from '../../input/entries.js';
 import { findHandle, nodeOf } from '../../nodes/handles.js';
 import { describe } from '../../nodes/read.js';
+import type { Answers } from '../check/batch-test.js';
 import type { QueuedSample } from '../queue/samples.js';
-import { entriesOf, splitOutputs, type SplitOutputs } from './outputs.js';
+import { entriesOf, readOutputs, splitOutputs } from './outputs.js';
 import type { TrimRules } from './trim.js';
 
 export type Postprocess = (outputs: TensorDict, batch: TensorDict) => unknown;
@@ -20,7 +21,7 @@ const op = 'postprocess';
 
 function toDict(outputs: unknown, count: number): TensorDict {
   if (outputs instanceof TensorDict && outputs.batchSize[0] === count) return outputs;
-  const draft = readEntries({ op: 'run', rank: 1 }, entriesOf(outputs));
+  const draft = readOutputs('run', entriesOf(outputs));
   try {
     return construct('run', { ...draft, batchSize: [count] });
   } catch (error) {
@@ -54,21 +55,40 @@ function entryAt(value: unknown, key: string): unknown {
   return (value as Record<string, unknown>)[key];
 }
 
-export function splitPostprocessed(
-  postprocess: Postprocess,
-  outputs: unknown,
-  inputs: TensorDict,
-  batch: QueuedSample[],
-  rules: TrimRules,
-): SplitOutputs {
-  let split!: SplitOutputs;
+/** Copies of the floats in these rows, by their places in the batch. */
+function copyFloatRows(dict: TensorDict, rows: number[], count: number): (object | undefined)[] {
+  if (rows.length === 0) return [];
+  const floats = dict.keys({ nested: true, leavesOnly: true }).flatMap((key) => {
+    const leaf: unknown = dict.get(key);
+    const isWanted = leaf instanceof Tensor && leaf.shape[0] === count;
+    if (!isWanted || !(leaf as Tensor).dtype.includes('float')) return [];
+    return { name: [key].flat().join('.'), leaf: leaf as Tensor };
+  });
+  const copyRow = (row: number): object =>
+    Object.fromEntries(floats.map(({ name, leaf }) => [name, leaf.index(row).toObject()]));
+  return Array.from({ length: count }, (_, row) => (rows.includes(row) ? copyRow(row) : undefined));
+}
+
+/** One run of the model. */
+interface Ran {
+  outputs: unknown;
+  inputs: TensorDict;
+  samples: QueuedSample[];
+  /** The rows whose floats a test wants as they were before `postprocess`. */
+  modelRows: number[];
+}
+
+export function splitPostprocessed(postprocess: Postprocess, ran: Ran, rules: TrimRules): Answers {
+  const { outputs, inputs, samples } = ran;
+  let answers!: Answers;
   scope(() => {
-    const dict = toDict(outputs, batch.length);
+    const dict = toDict(outputs, samples.length);
+    const modelRows = copyFloatRows(dict, ran.modelRows, samples.length);
     const described = describedOutputs(outputs, dict);
     const result = callSynchronous(op, postprocess, dict, inputs);
     const descriptionAt = (path: string[]): OutputDescription | undefined =>
       described.find(([output]) => isHandedOn(output, path.reduce(entryAt, result)))?.[1];
-    split = splitOutputs(op, result, batch, rules, descriptionAt);
+    answers = { ...splitOutputs(op, result, samples, rules, descriptionAt), modelRows };
   });
-  return split;
+  return answers;
 }

@@ -1,18 +1,21 @@
-// One call of a batcher's `run`, and the batch that it is lent.
+// One call of a batcher's `run`, here or in a worker: the batch that it is lent, and all that it makes.
+import { CallScope } from '../../api/scope.js';
 import type { TensorDict } from '../../api/tensordict.js';
 import { disposeReturned } from '../../base/returned.js';
 import type { Runner } from '../types.js';
 
 export class RunnerCall {
-  readonly inputs: TensorDict;
+  isRunning = false;
   readonly #controller = new AbortController();
+  readonly #scope = new CallScope('run');
+  readonly #batch: TensorDict;
   #outputs: unknown;
-  #isRunning = false;
   /** Whether the batcher has stopped waiting, so that the call must clean up after itself. */
   #isLeft = false;
 
-  constructor(inputs: TensorDict) {
-    this.inputs = inputs;
+  constructor(batch: TensorDict) {
+    this.#batch = batch;
+    this.#scope.adopt(batch);
   }
 
   /** Resolves to the outputs, which last until `end`. */
@@ -24,30 +27,35 @@ export class RunnerCall {
         return controller.signal;
       },
     };
-    this.#isRunning = true;
+    this.isRunning = true;
     try {
-      this.#outputs = await runner(this.inputs, options);
+      this.#outputs = await this.#scope.run(() => runner(this.#batch, options));
       return this.#outputs;
     } finally {
-      this.#isRunning = false;
+      this.isRunning = false;
       if (this.#isLeft) this.end();
     }
   }
 
   abort(reason: unknown): void {
-    if (this.#isRunning) this.#controller.abort(reason);
+    if (this.isRunning) this.#controller.abort(reason);
   }
 
   /**
-   * Frees the batch and the outputs. A call that is still running keeps its batch until it settles,
-   * or until nothing can reach the batch and the garbage collector frees it.
+   * Frees the batch, the outputs and what else the runner made. A call that is still running keeps
+   * them until it settles, or until nothing can reach them and the garbage collector frees them.
    */
   end(): void {
     this.#isLeft = true;
-    if (this.#isRunning) return;
+    if (this.isRunning) return this.#scope.watch();
     const outputs = this.#outputs;
     this.#outputs = undefined;
-    this.inputs.dispose();
+    this.#scope.end();
     disposeReturned(outputs);
+  }
+
+  /** For a call that can never settle. */
+  drop(): void {
+    this.#scope.end();
   }
 }

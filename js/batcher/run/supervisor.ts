@@ -1,9 +1,10 @@
 // Sees one runner's batches to their end, when they fail, run short of memory or are aborted too.
-import { isRunnerGone } from '../../base/runners.js';
+import { isRunnerGone, type RunnerDescription } from '../../base/runners.js';
 import { announceFreeMemory, waitForMemory } from '../../core/memory-waiters.js';
 import type { Execution, Host, Outcome } from '../host.js';
 import type { Limits } from '../policy/jobs.js';
 import type { Lane } from '../policy/lanes.js';
+import { FixedSizes } from '../queue/fixed-sizes.js';
 import type { SampleJob } from '../queue/request.js';
 import { BatchExecution, type Crew } from './execution.js';
 import { holdingLanes, isHeldUp, isShortage, longestWaitMs, withHintOfWait } from './shortage.js';
@@ -12,6 +13,7 @@ import { holdingLanes, isHeldUp, isShortage, longestWaitMs, withHintOfWait } fro
 export type BatchEnd = { kind: 'ended' } | { kind: 'runner gone'; cause: Error };
 
 export class Supervisor {
+  description: RunnerDescription = {};
   #batch: SampleJob[] = [];
   #onEnd: ((end: BatchEnd) => void) | undefined;
   #execution: Execution | undefined;
@@ -34,6 +36,15 @@ export class Supervisor {
 
   get wantedJobs(): SampleJob[] {
     return this.#batch.filter((job) => !job.isOver);
+  }
+
+  takeDescription(description: RunnerDescription): void {
+    const { batchSize = Infinity, inputs = [] } = description;
+    this.description = description;
+    this.#lane.isReady = true;
+    this.#lane.maxBatchSize = batchSize;
+    const fixesSizes = inputs.some(({ fixedSizes }) => fixedSizes.some((size) => size));
+    if (fixesSizes) this.#crew.fixedSizes = new FixedSizes(inputs);
   }
 
   beginRound(): void {

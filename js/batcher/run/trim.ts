@@ -8,7 +8,7 @@ import {
   readOptions,
 } from '../../base/arguments.js';
 import type { PadDim } from '../../collate/field-tensors.js';
-import type { Layout, Part } from '../queue/layout.js';
+import { nameOfExtra, type Layout, type Part } from '../queue/layout.js';
 import type { QueuedSample } from '../queue/samples.js';
 import { resolveDim, UNTRIMMED, type Window, type Windows } from '../../collate/split-rows.js';
 import type { Field } from '../../collate/structure.js';
@@ -84,8 +84,9 @@ function checkPadDim(
 }
 
 /** The name of the positions that a field makes, or null. */
-function positionsOf({ path, settings }: Field): string | null {
-  return settings.positions ? [...path.slice(0, -1), settings.positions.key].join('.') : null;
+function positionsOf(field: Field): string | null {
+  const { positions } = field.settings;
+  return positions ? nameOfExtra(field, positions) : null;
 }
 
 /** The output's dimensions for a rule that names none, or none if there is no safe guess. */

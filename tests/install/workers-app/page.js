@@ -59,10 +59,22 @@ async function twoModels(runners) {
 /** The first worker gets `task`, and the second must then do all the rest. */
 function besideSoundWorker(worker, task = 'echo') {
   return withRunners([worker, faultyWorker('')], async (run) => {
-    const batcher = createBatcher({ run, maxBatchSize: 1 });
-    const failure = await failureOf(batcher.submit({ task }));
-    const rest = await batcher.map(Array(10).fill({ task: 'echo' }));
+    const failure = await failureOf(createBatcher({ run: run[0] }).submit({ task }));
+    const rest = await createBatcher({ run, maxBatchSize: 1 }).map(
+      Array(10).fill({ task: 'echo' }),
+    );
     return { failure, rest: rest.length };
+  });
+}
+
+/** Nothing shows that such a worker will never serve, so it must be given no batch. */
+function besideSilentWorker() {
+  const url = URL.createObjectURL(new Blob([''], { type: 'text/javascript' }));
+  return withRunners([new Worker(url), faultyWorker('')], async (run) => {
+    const rows = await createBatcher({ run, maxBatchSize: 1 }).map(
+      Array(10).fill({ task: 'echo' }),
+    );
+    return rows.length;
   });
 }
 
@@ -93,6 +105,7 @@ report(async () => ({
     'missing model': await besideSoundWorker(modelWorker('/missing.onnx')),
     'missing script': await besideSoundWorker(new Worker('/missing.js', { type: 'module' })),
   },
+  besideSilent: await besideSilentWorker(),
   abortReason: await abortRun(faultyWorker('')),
   closed: await withRunners([faultyWorker('')], closeRun),
 }));

@@ -1,0 +1,81 @@
+// Cutting a long sample into windows that overlap.
+import { readInt, readInts, readOptions } from '../base/arguments.js';
+import { fail, refuse } from '../base/errors.js';
+import type { WindowOptions, WindowRange } from './types.js';
+
+/** A list of more ranges than this would take more memory than most samples do. */
+export const MOST_WINDOWS = 2 ** 22;
+
+/** How one dimension is cut. */
+export interface Cutting {
+  length: number;
+  overlap: number;
+  keep: readonly [atStart: number, atEnd: number];
+}
+
+export function readSize(op: string, what: string, value: unknown, least: number): number {
+  const size = readInt(op, what, value);
+  return size >= least ? size : refuse(op, what, `${least} or more`, value);
+}
+
+export function readKeep(op: string, value: unknown = [0, 0]): [number, number] {
+  const counts = Array.isArray(value) ? readInts(op, 'keep', value) : [];
+  if (counts.length !== 2) refuse(op, 'keep', 'two counts, as in [1, 1]', value);
+  return [readSize(op, 'keep[0]', counts[0], 0), readSize(op, 'keep[1]', counts[1], 0)];
+}
+
+/** How far each window starts after the one before it. */
+export function stepOf(op: string, { length, overlap, keep }: Cutting): number {
+  const room = length - keep[0] - keep[1];
+  if (room < 1) {
+    fail(
+      op,
+      'ARGUMENT',
+      `keep takes ${keep[0] + keep[1]} elements, which fills a length of ${length}`,
+    );
+  }
+  if (overlap >= room) {
+    const places = room < length ? `the ${room} places that keep leaves` : `the length, ${length}`;
+    fail(op, 'ARGUMENT', `an overlap of ${overlap} leaves no room; it must be less than ${places}`);
+  }
+  return room - overlap;
+}
+
+export function rangesOf(op: string, size: number, cutting: Cutting): WindowRange[] {
+  const { length, overlap, keep } = cutting;
+  const [first, last] = [keep[0], size - keep[1]];
+  if (first > last) {
+    fail(op, 'SHAPE', `keep takes ${keep[0] + keep[1]} elements, but the sample has only ${size}`);
+  }
+  if (size <= length) return [{ start: first, end: last }];
+  const step = stepOf(op, cutting);
+  const count = Math.ceil((last - first - overlap) / step);
+  if (count > MOST_WINDOWS) fail(op, 'LIMIT', `${count} windows are past the limit of 2^22`);
+  return Array.from({ length: count }, (_, i) => {
+    const start = first + i * step;
+    return { start, end: Math.min(start + step + overlap, last) };
+  });
+}
+
+/**
+ * Cuts a sample of `size` elements into windows that a model can take, and gives their ranges in the
+ * sample's own positions. Only the last window may be shorter than the others, and a sample that fits
+ * gives one. These are the windows of a Hugging Face tokenizer whose `stride` is `overlap`.
+ *
+ * To have a batcher cut, run and merge them, use its option `windows`.
+ *
+ * @example
+ * const windows = planWindows(10, { length: 6, overlap: 1, keep: [1, 1] });
+ * console.log(windows); // [{ start: 1, end: 5 }, { start: 4, end: 8 }, { start: 7, end: 9 }]
+ */
+export function planWindows(size: number, options: WindowOptions): WindowRange[] {
+  const op = 'planWindows';
+  const { length, overlap = 0, keep } = readOptions(op, options, ['length', 'overlap', 'keep']);
+  const cutting = {
+    length: readSize(op, 'length', length, 1),
+    overlap: readSize(op, 'overlap', overlap, 0),
+    keep: readKeep(op, keep),
+  };
+  stepOf(op, cutting);
+  return rangesOf(op, readSize(op, 'the size', size, 0), cutting);
+}
