@@ -288,8 +288,7 @@ const FUNCTIONS = {
   ],
   uncollate: () => [RECEIVERS.dict()],
   planBatches: () => [[3, 1, 2], { maxBatchSize: 2 }],
-  planWindows: () => [int(9), options({ length: int(5), overlap: int(1), keep: [1, 1] })],
-  keep: () => [object(tensor([1]))],
+  planWindows: () => [int(9), options({ length: anyInt(5), overlap: int(1), keep: [1, 1] })],
   run: () => [callback(() => 1)],
   restore: () => [object(tensor([1, 2, 3, 4]))],
   scope: () => [callback(() => 1)],
@@ -299,7 +298,7 @@ const FUNCTIONS = {
 
 /** The members that no row can stand for, and where each is tested. */
 export const TESTED_ELSEWHERE = {
-  'tests/batching': ['createBatcher'],
+  'tests/batching': ['createBatcher', 'keep'],
   'tests/api': [
     ...['init', 'openScope', 'TensorDictError'],
     ...['stats', 'resetPeak', 'blocks', 'release'].map((name) => `memory.${name}`),

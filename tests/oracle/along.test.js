@@ -28,7 +28,8 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
         const options = { ...given };
         if (p) options.p = Number(p);
         if (mask) options.mask = rebuild(mask, layout);
-        const actual = rebuild(input, layout)[method](dim, options);
+        const args = Object.keys(options).length > 0 ? [dim, options] : [dim];
+        const actual = rebuild(input, layout)[method](...args);
         assertAnswer(actual, result, slackOf(method, result.dtype));
       };
       checkEach(casesOf(method), check, label);
