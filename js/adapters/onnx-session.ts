@@ -29,7 +29,7 @@ export function checkSession(op: string, session: unknown): asserts session is O
   }
 }
 
-function readMetadata(session: OnnxSession, side: 'input' | 'output') {
+export function readMetadata(session: OnnxSession, side: 'input' | 'output') {
   try {
     return session[`${side}Metadata`];
   } catch {

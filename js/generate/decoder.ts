@@ -3,33 +3,34 @@ import { checkSession } from '../adapters/onnx-session.js';
 import type { OnnxRuntime, OnnxSession } from '../adapters/onnx-types.js';
 import { checkRuntime } from '../adapters/shared.js';
 import { OpenRequests } from '../async/open-requests.js';
-import { fail } from '../base/errors.js';
-import type { Padding } from './onnx/cache.js';
+import type { Model } from './model.js';
 import { DecoderOnlyModel } from './onnx/decoder-only.js';
+import { EncoderDecoderModel } from './onnx/encoder-decoder.js';
+import { Runtime } from './onnx/runtime.js';
 import { DecoderSession } from './onnx/session.js';
-import { readSignature, type Signature } from './onnx/signature.js';
-import { readDecoderOptions, readPrompt, readRequestOptions } from './options.js';
-import { Request, streamOf } from './request.js';
-import { Scheduler } from './scheduler.js';
-import type { Decoder, DecoderOptions, Generation } from './types.js';
+import { readSignature } from './onnx/signature.js';
+import { readDecoderOptions, readPrompt, readRequestOptions } from './requests/options.js';
+import type { Defaults } from './requests/options.js';
+import { Request } from './requests/request.js';
+import { streamOf } from './requests/stream.js';
+import { Scheduler } from './scheduling/scheduler.js';
+import type { Decoder, DecoderOptions, Generation, TextGeneration, Tokenizer } from './types.js';
 
-/** How the model takes padding, if that is known without a trial. */
-function knownPadding(given: Padding | undefined, signature: Signature, maxBatchSize: number) {
-  const obstacle = signature.obstacleToBatching;
-  if (obstacle && given !== undefined && given !== 'none') {
-    fail('createDecoder', 'ARGUMENT', `the model cannot be batched, since ${obstacle}`);
-  }
-  return obstacle || maxBatchSize === 1 ? 'none' : given;
-}
-
+/** With a `tokenizer`, each result has its `text`. */
+export function createDecoder(
+  ort: OnnxRuntime<unknown>,
+  session: OnnxSession,
+  options: DecoderOptions & { tokenizer: Tokenizer },
+): Decoder<TextGeneration>;
 /**
- * Makes a decoder, which generates text for many prompts at once with one decoder-only ONNX model.
- * Each run of the model gives every running request its next token, and requests join and leave
- * between runs. A request's tokens do not depend on the other requests, apart from float rounding.
+ * Makes a decoder, which generates text for many prompts at once with one ONNX model. Each run of
+ * the model gives every running request its next token, and requests join and leave between runs.
+ * A request gets the tokens of a plain loop, whatever the other requests and whatever was kept
+ * before it, apart from float rounding.
  *
  * The model takes `input_ids` and `past_key_values.N.key` and `.value`, and gives `logits` and
- * `present.N.key` and `.value`. The decoder works with token ids, so the tokenizer and any chat
- * template are yours.
+ * `present.N.key` and `.value`. With the option `encoder`, it is the merged decoder of a model such
+ * as Whisper or T5. Prompts are token ids, so the tokenizer and any chat template are yours.
  *
  * @example
  * import { readFileSync } from 'node:fs';
@@ -39,35 +40,48 @@ function knownPadding(given: Padding | undefined, signature: Signature, maxBatch
  *
  * const tokenizer = new Tokenizer(JSON.parse(readFileSync('SmolLM2/tokenizer.json', 'utf8')), {});
  * const session = await ort.InferenceSession.create('SmolLM2/model.onnx');
- * const decoder = createDecoder(ort, session, { eosTokenId: 2 });
+ * const decoder = createDecoder(ort, session, { tokenizer, eosTokenId: 2 });
  * const { ids } = tokenizer.encode('One, two, three,');
- * const { tokens } = await decoder.generate(ids, { maxNewTokens: 4 });
- * console.log(tokenizer.decode(tokens)); // four, five,
+ * const { text } = await decoder.generate(ids, { maxNewTokens: 4 });
+ * console.log(text); // four, five,
  */
 export function createDecoder(
   ort: OnnxRuntime<unknown>,
   session: OnnxSession,
   options?: DecoderOptions,
+): Decoder;
+export function createDecoder(
+  ort: OnnxRuntime<unknown>,
+  session: OnnxSession,
+  options?: DecoderOptions,
 ): Decoder {
-  checkRuntime('createDecoder', ort?.Tensor, 'ONNX Runtime');
-  checkSession('createDecoder', session);
-  const { limits, endIds, padding, cache } = readDecoderOptions('createDecoder', options);
-  const signature = readSignature(session, cache);
+  const op = 'createDecoder';
+  checkRuntime(op, ort?.Tensor, 'ONNX Runtime');
+  checkSession(op, session);
+  const { defaults, encoder, batched, cache } = readDecoderOptions(op, options);
+  if (encoder !== undefined) checkSession(`${op}: encoder`, encoder);
+  const signature = readSignature(session, cache, encoder !== undefined);
   const shutdown = new AbortController();
-  const whenShutDown = new Promise((resolve) => shutdown.signal.addEventListener('abort', resolve));
-  const model = new DecoderOnlyModel(
-    new DecoderSession(ort, session, signature, shutdown.signal),
-    knownPadding(padding, signature, limits.maxBatchSize),
-  );
-  const scheduler = new Scheduler(model, limits);
-  const requests = new OpenRequests('decoder');
+  const decoding = new DecoderSession(new Runtime(ort, shutdown.signal), session, signature);
+  const model = encoder
+    ? new EncoderDecoderModel(decoding, encoder, defaults.limits, batched)
+    : new DecoderOnlyModel(decoding, defaults.limits, batched);
+  return decoderOf(model, defaults, shutdown);
+}
 
-  /** A refusal is not thrown: it rejects `result`, and there is then no request. */
-  function submit(op: string, prompt: unknown, requestOptions: unknown) {
+/** Aborting `shutdown` stops the model's runs. */
+function decoderOf(model: Model, defaults: Defaults, shutdown: AbortController): Decoder {
+  const scheduler = new Scheduler(model, defaults.limits);
+  const requests = new OpenRequests('decoder');
+  const whenShutDown = new Promise((resolve) => shutdown.signal.addEventListener('abort', resolve));
+
+  /** A refusal is not thrown: it rejects `result`, and there may then be no request. */
+  function submit(op: string, prompt: unknown, options: unknown) {
     let request: Request | undefined;
     const result = new Promise<Generation>((resolve) => {
       try {
-        const settings = readRequestOptions(op, requestOptions, endIds);
+        const readInput = (input: unknown) => model.readInput(op, input);
+        const settings = readRequestOptions(op, options, defaults, readInput);
         const ids = readPrompt(op, prompt);
         requests.checkOpen(op);
         request = new Request(requests, op, ids, settings, (each) => scheduler.remove(each));
@@ -76,31 +90,33 @@ export function createDecoder(
         throw error;
       }
       request.watch(request.settings.signal);
-      scheduler.add(request);
+      if (!request.isSettled) request.attempt(() => scheduler.add(request!));
       resolve(request.result);
     });
     return { request, result };
   }
 
-  return {
-    generate: (ids, requestOptions) => submit('generate', ids, requestOptions).result,
-    stream(ids, requestOptions) {
-      const { request, result } = submit('stream', ids, requestOptions);
-      return streamOf(request, result);
+  const decoder = {
+    generate: (ids: unknown, options?: unknown) => submit('generate', ids, options).result,
+    stream(ids: unknown, options?: unknown) {
+      const { request, result } = submit('stream', ids, options);
+      return streamOf(request, result, request?.tokens);
+    },
+    streamText(ids: unknown, options?: unknown) {
+      const { request, result } = submit('streamText', ids, options);
+      return streamOf(request, result, request?.text?.pieces);
     },
     stats: () => ({
-      queued: scheduler.waiting.size,
-      running: scheduler.running.size,
-      completed: requests.counts.completed,
-      failed: requests.counts.failed + requests.counts.cancelled,
-      steps: scheduler.steps,
-      generatedTokens: scheduler.generatedTokens,
-      batched: model.isBatched,
+      ...scheduler.stats(),
+      ...requests.counts,
+      batched: model.sharing && model.sharing !== 'none',
     }),
-    async close(closeOptions?: unknown) {
-      requests.close(closeOptions);
+    async close(options?: unknown) {
+      requests.close(options);
       if (requests.abortError) shutdown.abort(requests.abortError);
-      await Promise.race([scheduler.work, whenShutDown]);
+      await Promise.race([scheduler.drain(), whenShutDown]);
     },
   };
+  // The options decide which fields a result has, and the public types follow them.
+  return decoder as Decoder;
 }

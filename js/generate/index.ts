@@ -1,5 +1,6 @@
-// Text generation: many prompts at once through one decoder-only ONNX model.
+// Text generation: many prompts at once through one ONNX model, with or without an encoder.
 export { createDecoder } from './decoder.js';
+export { mergeOverlaps } from './merge-overlaps.js';
 export type {
   CacheOptions,
   Decoder,
@@ -8,5 +9,7 @@ export type {
   GenerateOptions,
   Generation,
   Prompt,
+  TextGeneration,
+  Tokenizer,
   TokenStream,
 } from './types.js';

@@ -14,37 +14,63 @@ function likeliest({ data, dims }) {
   return best;
 }
 
+function rowOf(ort, type, list) {
+  const data = ARRAYS[type].from(list, type === 'int64' ? BigInt : Number);
+  return new ort.Tensor(type, data, [1, data.length]);
+}
+
+/** What a decoder is fed of its encoder, for an `input` of ids or of `{ data, dims }`. */
+async function encode(ort, encoder, { input_ids: ids, input_features: features }) {
+  const mask = ids && rowOf(ort, 'int64', Array(ids.length).fill(1));
+  const feeds = ids
+    ? { input_ids: rowOf(ort, 'int64', ids), attention_mask: mask }
+    : { input_features: new ort.Tensor('float32', features.data, [1, ...features.dims]) };
+  const { last_hidden_state: states } = await encoder.run(feeds, ['last_hidden_state']);
+  return { encoder_hidden_states: states, encoder_attention_mask: mask };
+}
+
 /** Feeds the whole prompt and then one token at a time, with no padding. */
-export async function plainLoop(ort, session, prompt, { maxNewTokens, eosTokenId = [] }) {
+export async function plainLoop(ort, session, prompt, options, encoder) {
+  const { maxNewTokens, eosTokenId = [], input } = options;
+  const encoded = encoder ? await encode(ort, encoder, input) : {};
   const tokens = [];
   let outputs;
+  let firstOutputs;
   while (tokens.length < maxNewTokens) {
     const ids = outputs ? tokens.slice(-1) : prompt;
     const total = prompt.length + tokens.length;
     const lists = {
       input_ids: ids,
       attention_mask: Array(total).fill(1),
+      decoder_attention_mask: Array(total).fill(1),
       position_ids: ids.map((_, at) => total - ids.length + at),
     };
     const feeds = {};
     for (const { name, type, shape } of session.inputMetadata) {
-      const Data = ARRAYS[type] ?? Float32Array;
       if (name in lists) {
-        const data = Data.from(lists[name], type === 'int64' ? BigInt : Number);
-        feeds[name] = new ort.Tensor(type, data, [1, data.length]);
+        feeds[name] = rowOf(ort, type, lists[name]);
+      } else if (name in encoded) {
+        feeds[name] = encoded[name];
       } else if (name === 'use_cache_branch') {
         feeds[name] = new ort.Tensor(type, Uint8Array.of(outputs ? 1 : 0), [1]);
       } else {
-        const present = outputs?.[name.replace('past_key_values', 'present')];
-        feeds[name] = present ?? new ort.Tensor(type, new Data(0), [1, shape[1], 0, shape[3]]);
+        const source = name.includes('.encoder.') ? firstOutputs : outputs;
+        const empty = () => new (ARRAYS[type] ?? Float32Array)(0);
+        feeds[name] =
+          source?.[name.replace('past_key_values', 'present')] ??
+          new ort.Tensor(type, empty(), [1, shape[1], 0, shape[3]]);
       }
     }
     outputs = await session.run(feeds);
+    firstOutputs ??= outputs;
     tokens.push(likeliest(outputs.logits));
     if ([eosTokenId].flat().includes(tokens.at(-1))) return { tokens, finishReason: 'eos' };
   }
   return { tokens, finishReason: 'length' };
 }
+
+/** The part of a result that a plain loop has too. */
+export const answerOf = ({ tokens, finishReason }) => ({ tokens, finishReason });
 
 /**
  * Gives each job `{ prompt, options }` a fate, and a start: either at once, or when the job before
@@ -76,7 +102,7 @@ async function follow(decoder, job, startNext) {
     if (error !== controller.signal.reason) throw error;
   }
   startNext();
-  return { read, result: await stream.result.catch(() => undefined) };
+  return { read, result: await stream.result.then(answerOf, () => undefined) };
 }
 
 /**
@@ -117,10 +143,10 @@ export function randomJobs(random, count, vocabularySize) {
   });
 }
 
-export async function eachAlone(ort, session, jobs) {
+export async function eachAlone(ort, session, jobs, encoder) {
   const results = [];
   for (const { prompt, options } of jobs) {
-    results.push(await plainLoop(ort, session, prompt, options));
+    results.push(await plainLoop(ort, session, prompt, options, encoder));
   }
   return results;
 }

@@ -1,4 +1,4 @@
-// The keys and values that a model keeps of the tokens that it has read, and how rows join and leave.
+// The keys and values that a model keeps of the tokens that it has read, and how they are rearranged.
 //
 // A cache stays in the runtime's own tensors, so one step's outputs are the next step's inputs. It
 // enters the arena only when its rows change, and then one tensor at a time.
@@ -6,57 +6,112 @@ import type { TensorClass } from '../../adapters/onnx-feeds.js';
 import { download } from '../../adapters/onnx-outputs.js';
 import type { OnnxTensor } from '../../adapters/onnx-types.js';
 import { isOnDevice } from '../../adapters/shared.js';
+import { ARRAY_TYPES } from '../../base/dtypes.js';
 import { cat, scope, tensor } from '../../index.js';
-import type { PaddingSide, Source, Tensor } from '../../index.js';
-import type { Cache, Selection } from '../model.js';
-
-/** The side on which a model takes padding, or 'none' if its rows cannot share a run. */
-export type Padding = PaddingSide | 'none';
+import type { DType, PaddingSide, Source, Tensor, TypedArray } from '../../index.js';
+import { lengthOf, type Cache, type Row } from '../model.js';
 
 export interface OnnxCache extends Cache {
-  /** Each is `[rows, heads, length, headSize]`, and as long as the longest row. */
+  /** Each has a row for each length, and is as long as the longest. The rest of a row is padding. */
   readonly tensors: readonly OnnxTensor[];
+  /**
+   * What the decoder is fed of an encoder's work, in the order of the signature's `encoded`. Its
+   * lengths are those of the encoder's output, and it is padded on the right.
+   */
+  readonly encoded?: OnnxCache;
 }
 
+/** Keys and values are `[rows, heads, length, headSize]`. In the others, the length follows the rows. */
+const lengthDimOf = (shape: readonly number[]): number => (shape.length === 4 ? 2 : 1);
+
 /** Frees what is on the GPU. The garbage collector takes the rest. */
-export function release(tensors: readonly OnnxTensor[]): void {
+export function releaseTensors(tensors: readonly OnnxTensor[]): void {
   for (const each of tensors.filter(isOnDevice)) (each as unknown as { dispose(): void }).dispose();
 }
 
-/** The selected rows of one tensor of a cache, padded or cropped to `length`. */
-function fitRows(
-  { cache, rows }: Selection<OnnxCache>,
-  at: number,
-  length: number,
-  side: Padding,
-): Tensor {
-  const part: Tensor = tensor(cache.tensors[at] as Source);
-  if (rows.length < cache.lengths.length) part.indexSelect(0, rows, { inplace: true });
-  // This is negative once the longest row has left, which crops the columns that only it used.
-  const extra = length - part.shape[2];
-  const widths = side === 'right' ? [0, extra] : [extra, 0];
-  return extra === 0 ? part : part.pad([0, 0, 0, 0, ...widths], { inplace: true });
+export function tensorsOf(cache: OnnxCache | undefined): OnnxTensor[] {
+  return cache ? [...cache.tensors, ...tensorsOf(cache.encoded)] : [];
 }
 
-/** One cache of all the selected rows, in order. If they are one whole cache, it is not copied. */
+export function toOnnx(Class: TensorClass, source: Tensor): OnnxTensor {
+  const { dtype, data, shape } = source.toObject();
+  return new Class(dtype, data, shape);
+}
+
+/** A copy of one row of one tensor, padded or cropped to `length`. */
+function fitRow({ cache, at }: Row<OnnxCache>, part: number, length: number, side: PaddingSide) {
+  const { type, data, dims } = cache.tensors[part];
+  const all = data as TypedArray;
+  const size = all.length / dims[0];
+  const own = { type, data: all.subarray(at * size, (at + 1) * size), dims: [1, ...dims.slice(1)] };
+  const row: Tensor = tensor(own as Source);
+  const dim = lengthDimOf(dims);
+  const extra = length - dims[dim];
+  if (extra <= 0) return row.narrow(dim, side === 'left' ? -extra : 0, length);
+  const widths = side === 'left' ? [extra, 0] : [0, extra];
+  return row.pad([...Array<number>(2 * dim).fill(0), ...widths], { inplace: true });
+}
+
+/** A copy of these rows as one cache, without the columns that none of them uses. */
 export async function joinRows(
   Class: TensorClass,
-  selections: Selection<OnnxCache>[],
-  side: Padding,
+  rows: Row<OnnxCache>[],
+  side: PaddingSide,
+  length = Math.max(...rows.map(lengthOf)),
 ): Promise<OnnxCache> {
-  const [first] = selections;
-  const isWhole = first.rows.length === first.cache.lengths.length;
-  if (selections.length === 1 && isWhole) return first.cache;
+  const caches = [...new Set(rows.map(({ cache }) => cache))];
+  await download(caches.flatMap(tensorsOf));
+  const tensors = caches[0].tensors.map((_, part) =>
+    scope(() => {
+      const pieces = rows.map((row) => fitRow(row, part, length, side));
+      return toOnnx(Class, pieces.length === 1 ? pieces[0] : cat(pieces, 0));
+    }),
+  );
+  const joined = { tensors, lengths: rows.map(lengthOf) };
+  if (!caches[0].encoded) return joined;
+  const encodedRows = rows.map(({ cache, at }) => ({ cache: cache.encoded!, at }));
+  return { ...joined, encoded: await joinRows(Class, encodedRows, 'right') };
+}
 
-  await download(selections.flatMap(({ cache }) => cache.tensors));
-  const lengths = selections.flatMap(({ cache, rows }) => rows.map((row) => cache.lengths[row]));
-  const longest = Math.max(...lengths);
-  const tensors = first.cache.tensors.map((_, at) => {
-    const { dtype, data, shape } = scope(() => {
-      const pieces = selections.map((each) => fitRows(each, at, longest, side));
-      return (pieces.length === 1 ? pieces[0] : cat(pieces, 0)).toObject();
-    });
-    return new Class(dtype, data, shape);
-  });
-  return { tensors, lengths };
+/** Copies of the parts of a row between neighbouring `bounds`. */
+export async function splitRow(
+  Class: TensorClass,
+  row: Row<OnnxCache>,
+  side: PaddingSide,
+  bounds: number[],
+): Promise<OnnxCache[]> {
+  await download(tensorsOf(row.cache));
+  const lengths = bounds.slice(1).map((end, at) => end - bounds[at]);
+  const pieces = row.cache.tensors.map((_, part) =>
+    scope(() => {
+      const whole = fitRow(row, part, lengthOf(row), side);
+      return lengths.map((length, at) => toOnnx(Class, whole.narrow(2, bounds[at], length)));
+    }),
+  );
+  return lengths.map((length, at) => ({
+    tensors: pieces.map((each) => each[at]),
+    lengths: [length],
+  }));
+}
+
+/** One row of parts that `splitRow` made, with the first `length` tokens of each. */
+export function concatParts(
+  Class: TensorClass,
+  parts: { cache: OnnxCache; length: number }[],
+): OnnxCache {
+  const tensors = parts[0].cache.tensors.map((_, part) =>
+    scope(() => {
+      const pieces = parts.map(({ cache, length }) =>
+        fitRow({ cache, at: 0 }, part, length, 'right'),
+      );
+      return toOnnx(Class, cat(pieces, 2));
+    }),
+  );
+  return { tensors, lengths: [parts.reduce((sum, { length }) => sum + length, 0)] };
+}
+
+export function bytesPerToken({ tensors }: OnnxCache): number {
+  const bytesOf = ({ type, dims }: OnnxTensor) =>
+    dims[1] * dims[3] * ARRAY_TYPES[type as DType].BYTES_PER_ELEMENT;
+  return tensors.reduce((sum, each) => sum + bytesOf(each), 0);
 }

@@ -1,54 +1,32 @@
-// A decoder-only ONNX model, as the scheduler sees it.
-import type { Model, Selection, Step } from '../model.js';
-import { release, type OnnxCache, type Padding } from './cache.js';
-import type { DecoderSession } from './session.js';
-import { findPadding, findVocabularySize, findWhetherChunksWork } from './trials.js';
+// A model that only continues a text, such as Llama or GPT-2.
+import { fail } from '../../base/errors.js';
+import type { Step } from '../model.js';
+import type { OnnxCache } from './cache.js';
+import { OnnxModel } from './onnx-model.js';
+import { EMPTY } from './session.js';
 
-/** How many tokens of a prompt one run reads. A model gives a vocabulary of logits for each. */
-const CHUNK = 64;
-
-export class DecoderOnlyModel implements Model<OnnxCache> {
-  vocabularySize: number | undefined;
-  private chunksWork: boolean | undefined;
-
-  constructor(
-    private readonly session: DecoderSession,
-    /** Undefined until a trial has shown it. */
-    private padding: Padding | undefined,
-  ) {
-    this.vocabularySize = session.signature.vocabularySize;
+export class DecoderOnlyModel extends OnnxModel<undefined> {
+  get longestResumable(): number {
+    if (this.chunkSize === 1) return Infinity;
+    return this.findings.chunksFail ? 0 : this.findings.longestPossible;
   }
 
-  get isBatched(): boolean | undefined {
-    return this.padding && this.padding !== 'none';
+  async canResume(length: number): Promise<boolean> {
+    // A model that takes one token at a time has only one way to read a text.
+    if (this.chunkSize === 1) return true;
+    return (await this.findings.chunksWork()) && this.findings.holdsUpTo(length);
   }
 
-  async prepare(): Promise<void> {
-    this.vocabularySize ??= await findVocabularySize(this.session);
-    this.padding ??= await findPadding(this.session, this.vocabularySize);
-  }
-
-  async chunkSizeFor(promptLength: number): Promise<number> {
-    if (this.session.signature.takesOneToken) return 1;
-    if (promptLength <= CHUNK) return CHUNK;
-    this.chunksWork ??= await findWhetherChunksWork(this.session, this.vocabularySize!);
-    return this.chunksWork ? CHUNK : Infinity;
+  readInput(op: string, input: unknown): undefined {
+    if (input === undefined) return undefined;
+    return fail(op, 'ARGUMENT', 'input is for an encoder, and createDecoder was given none');
   }
 
   read(past: OnnxCache | undefined, ids: number[]): Promise<Step<OnnxCache>> {
-    return this.session.run(past, [ids]);
+    return this.session.run(past ?? EMPTY, [ids]);
   }
 
-  step(past: OnnxCache, ids: number[]): Promise<Step<OnnxCache>> {
-    const rows = ids.map((id) => [id]);
-    return this.session.run(past, rows, this.padding);
-  }
-
-  join(selections: Selection<OnnxCache>[]): Promise<OnnxCache> {
-    return this.session.join(selections, this.padding ?? 'none');
-  }
-
-  release(cache: OnnxCache): void {
-    release(cache.tensors);
+  protected madeUpStart(): OnnxCache {
+    return EMPTY;
   }
 }

@@ -1,135 +1,168 @@
 // What a session does not show of its model is found out by running it on a few made-up tokens.
+// Each trial compares two ways to the same numbers, and throws what the runtime throws.
+import type { OnnxTensor } from '../../adapters/onnx-types.js';
 import { nextTask } from '../../async/turns.js';
-import { isOutOfRoom } from '../../base/errors.js';
 import { scope, tensor } from '../../index.js';
-import type { PaddingSide, TensorRecord } from '../../index.js';
-import type { Step } from '../model.js';
-import { release, type OnnxCache, type Padding } from './cache.js';
-import type { DecoderSession } from './session.js';
+import type { DType, PaddingSide, TensorRecord, TypedArray } from '../../index.js';
+import type { Row, Step } from '../model.js';
+import { joinRows, releaseTensors, splitRow, tensorsOf, type OnnxCache } from './cache.js';
+import type { DecoderSession, RunOptions } from './session.js';
 
-/** Lengths far apart, so that a model that counts padding as positions is far off. */
-const SHORT_PROMPT = 2;
-const LONG_PROMPT = 11;
+/** How rows share a step: padded on one side, or only with rows of their own length. */
+export type Padding = PaddingSide | 'equal';
+
+/** The lengths are far apart, so that a model that counts padding as positions is far off. */
+const PROMPT_LENGTHS = { long: 14, short: 2, alsoLong: 14 };
 /** The second step shows whether the first put its keys and values in the right column. */
 const STEPS = 2;
+/** The length that the trials of padding and of chunks reach. */
+export const FIRST_LENGTH = PROMPT_LENGTHS.long + STEPS;
 
-/** How far rounding may move a logit, as a share of its own size plus that of the greatest. */
+/** How far rounding may move a number, as a share of its own size plus that of the greatest. */
 const ROUNDING = { float16: 1e-2, float32: 1e-4 };
 
-/** The runs of one trial. It keeps their caches, to free them whatever happens. */
-class Trial {
-  private readonly caches: OnnxCache[] = [];
+type PromptName = keyof typeof PROMPT_LENGTHS;
 
-  constructor(private readonly session: DecoderSession) {}
+/** A made-up prompt, and what the model gives for it alone. */
+interface Sample {
+  ids: number[];
+  /** The cache after the prompt. Only copies of it are run. */
+  row: Row<OnnxCache>;
+  promptLogits: TensorRecord;
+  /** The logits of each step, which feeds the prompt's first ids again. */
+  stepLogits: TensorRecord[];
+}
 
-  async run(
-    past: OnnxCache | undefined,
-    ids: number[][],
-    side?: Padding,
-  ): Promise<Step<OnnxCache>> {
-    const step = await this.session.run(past, ids, side);
-    this.caches.push(step.cache);
-    await nextTask();
-    return step;
+/** A copy, since a view would keep the logits of all positions alive. */
+const copyOf = (logits: TensorRecord): TensorRecord => ({ ...logits, data: logits.data.slice() });
+
+function recordOf({ data, dims, type }: OnnxTensor): TensorRecord {
+  return { data: data as TypedArray, shape: [...dims], dtype: type as DType };
+}
+
+export class Trials {
+  private readonly samples = new Map<PromptName, Sample>();
+
+  constructor(
+    private readonly session: DecoderSession,
+    /** The cache that a made-up prompt starts from. Each `variant` is to differ from the others. */
+    private readonly start: (variant: number) => OnnxCache,
+  ) {}
+
+  /** Any run shows the size of the vocabulary. */
+  async showVocabulary(): Promise<void> {
+    await this.logitsAfter(this.start(0), [[[0]]]);
   }
 
-  /** Feeds one row these chunks in turn. */
-  async read(chunks: number[][]): Promise<Step<OnnxCache>> {
-    const { takesOneToken } = this.session.signature;
-    const [first, ...rest] = takesOneToken ? chunks.flat().map((id) => [id]) : chunks;
-    let step = await this.run(undefined, [first]);
-    for (const chunk of rest) step = await this.run(step.cache, [chunk]);
-    return step;
+  /** Whether two rows that share their steps get the logits that each has alone. */
+  async sharing(padding: Padding): Promise<boolean> {
+    const side = padding === 'equal' ? 'left' : padding;
+    const long = await this.sample('long');
+    const pair = [await this.sample(padding === 'equal' ? 'alsoLong' : 'short'), long];
+    const rows = pair.map(({ row }) => row);
+    const runs = long.stepLogits.map((_, at) => pair.map(({ ids }) => [ids[at]]));
+    const cache = await joinRows(this.session.runtime.Class, rows, side);
+    const steps = await this.logitsAfter(cache, runs, { side });
+    return pair.every(({ stepLogits }, row) =>
+      stepLogits.every((logits, at) => this.areClose(logits, steps[at][row])),
+    );
   }
 
-  /** The logits of each row at each of a few steps, after these prompts. */
-  async continueFrom(prompts: number[][], side: Padding): Promise<TensorRecord[][]> {
-    const selections = [];
-    for (const prompt of prompts) {
-      selections.push({ cache: (await this.read([prompt])).cache, rows: [0] });
-    }
-    let cache = await this.session.join(selections, side);
+  /** Some exports take only one token after a cache, or let a chunk's tokens see those that follow. */
+  async chunks(): Promise<boolean> {
+    const { ids, promptLogits } = await this.sample('long');
+    const runs = [[ids.slice(0, PROMPT_LENGTHS.short)], [ids.slice(PROMPT_LENGTHS.short)]];
+    const [, [logits]] = await this.logitsAfter(this.start(0), runs);
+    return this.areClose(promptLogits, logits);
+  }
+
+  /**
+   * Some models change their rotary scale once a run's mask or positions pass some length. So a
+   * short row takes one step beside a dummy row that reaches `length` in both.
+   */
+  async lengthInPair(length: number, side: PaddingSide): Promise<boolean> {
+    const { ids, row, stepLogits } = await this.sample('long');
+    const pair = await joinRows(this.session.runtime.Class, [row, row], side, length - 1);
+    const cache = { ...pair, lengths: [ids.length, length - 1] };
+    const [[logits]] = await this.logitsAfter(cache, [[[ids[0]], [ids[0]]]], { side });
+    return this.areClose(stepLogits[0], logits);
+  }
+
+  /**
+   * The same question, for a model that is run on one row. A token's keys and values in the first
+   * layer depend on no other token, so they must not change when its run goes on to `length`.
+   * Without `position_ids`, that takes all the tokens from `tried` to `length`.
+   */
+  async lengthInOneRow(length: number, tried: number): Promise<boolean> {
+    const canJump = this.session.signature.inputs.has('position_ids');
+    const position = canJump ? PROMPT_LENGTHS.long : tried - 1;
+    const expected = await this.firstLayerOf(position, 1);
+    const found = canJump
+      ? await this.firstLayerOf(length - 2, 2, { positions: [[position, length - 1]] })
+      : await this.firstLayerOf(position, length - position);
+    return expected.every((each, at) => this.areClose(each, found[at]));
+  }
+
+  /** The first layer's keys and values for the first of `count` tokens, after a dummy cache. */
+  private async firstLayerOf(pastLength: number, count: number, options?: RunOptions) {
+    const { runtime, signature } = this.session;
+    const { ids, row } = await this.sample('long');
+    const dummy = await joinRows(runtime.Class, [row], 'left', pastLength);
+    const tokens = Array<number>(count).fill(ids[0]);
+    const { cache } = await this.run({ ...dummy, lengths: [pastLength] }, [tokens], options);
+    const bounds = [pastLength, pastLength + 1];
+    const [{ tensors }] = await splitRow(runtime.Class, { cache, at: 0 }, 'left', bounds);
+    return tensors.filter((_, at) => signature.parts[at].input.includes('.0.')).map(recordOf);
+  }
+
+  /** Each is run once, and serves all later trials. */
+  private async sample(name: PromptName): Promise<Sample> {
+    const known = this.samples.get(name);
+    if (known) return known;
+    if (this.session.vocabularySize === undefined) await this.showVocabulary();
+    // The ids are from the start of the vocabulary, since the logits may outnumber the embeddings.
+    const range = Math.min(this.session.vocabularySize!, 1000);
+    const variant = Object.keys(PROMPT_LENGTHS).indexOf(name);
+    const idAt = (_: unknown, at: number) => ((variant + 1) * 131 + at * 373) % range;
+    const ids = Array.from({ length: PROMPT_LENGTHS[name] }, idAt);
+
+    const [first, ...rest] = this.session.signature.takesOneToken ? ids.map((id) => [id]) : [ids];
+    let { cache, logits } = await this.run(this.start(variant), [first]);
+    for (const chunk of rest) ({ cache, logits } = await this.run(cache, [chunk]));
+    const row = { cache, at: 0 };
+    const copy = await joinRows(this.session.runtime.Class, [row], 'left');
+    const runs = ids.slice(0, STEPS).map((id) => [[id]]);
+    const stepLogits = (await this.logitsAfter(copy, runs)).flat();
+    const sample = { ids, row, promptLogits: copyOf(logits[0]), stepLogits };
+    this.samples.set(name, sample);
+    return sample;
+  }
+
+  /** Makes these runs in turn, gives each one's logits, and leaves no cache. */
+  private async logitsAfter(past: OnnxCache, runs: number[][][], options?: RunOptions) {
     const steps: TensorRecord[][] = [];
-    for (let at = 0; at < STEPS; at++) {
-      const repeated = prompts.map((prompt) => [prompt[at]]);
-      const step = await this.run(cache, repeated, side);
+    let cache = past;
+    for (const ids of runs) {
+      const step = await this.run(cache, ids, options);
       steps.push(step.logits);
       cache = step.cache;
     }
-    return prompts.map((_, row) => steps.map((logits) => logits[row]));
+    releaseTensors(tensorsOf(cache));
+    return steps;
   }
 
-  /** Whether `attempt` gives the `expected` logits. A model may also refuse what it cannot do. */
-  async gives(expected: TensorRecord[], attempt: () => Promise<TensorRecord[]>): Promise<boolean> {
-    let found: TensorRecord[];
-    try {
-      found = await attempt();
-    } catch (error) {
-      // A shortage of our own memory says nothing about the model.
-      if (isOutOfRoom(error) || this.session.isShutDown) throw error;
-      return false;
-    }
-    const isHalf = [...this.session.signature.parts, ...found].some((x) => x.dtype === 'float16');
+  private run(past: OnnxCache, ids: number[][], options?: RunOptions): Promise<Step<OnnxCache>> {
+    return this.session.run(past, ids, options).finally(nextTask);
+  }
+
+  private areClose(expected: TensorRecord, found: TensorRecord): boolean {
+    const isHalf = [...this.session.signature.parts, found].some((x) => x.dtype === 'float16');
     const rounding = isHalf ? ROUNDING.float16 : ROUNDING.float32;
-    return expected.every((logits, at) => areClose(logits, found[at], rounding));
+    return scope(() => {
+      const [a, b] = [expected, found].map((each) => tensor(each).to('float32'));
+      const allowed = a.abs().minimum(b.abs()).add(a.amax().abs()).mul(rounding);
+      // Logits of -Infinity are equal, but their difference is NaN.
+      return a.sub(b).abs().le(allowed).logicalOr(a.eq(b)).all().item();
+    });
   }
-
-  end(): void {
-    for (const { tensors } of this.caches) release(tensors);
-  }
-}
-
-function areClose(expected: TensorRecord, found: TensorRecord, rounding: number): boolean {
-  return scope(() => {
-    const [a, b] = [expected, found].map((logits) => tensor(logits).to('float32'));
-    const allowed = a.abs().minimum(b.abs()).add(a.amax().abs()).mul(rounding);
-    // Logits of -Infinity are equal, but their difference is NaN.
-    return a.sub(b).abs().le(allowed).logicalOr(a.eq(b)).all().item();
-  });
-}
-
-async function inTrial<T>(session: DecoderSession, work: (trial: Trial) => Promise<T>): Promise<T> {
-  const trial = new Trial(session);
-  try {
-    return await work(trial);
-  } finally {
-    trial.end();
-  }
-}
-
-/** Varied ids from the start of the vocabulary, since the logits may outnumber the embeddings. */
-function madeUpPrompt(length: number, vocabularySize: number): number[] {
-  const range = Math.min(vocabularySize, 1000);
-  return Array.from({ length }, (_, at) => (length * 131 + at * 373) % range);
-}
-
-export function findVocabularySize(session: DecoderSession): Promise<number> {
-  return inTrial(session, async (trial) => (await trial.read([[0]])).logits[0].shape[0]);
-}
-
-/** The side on which padding leaves a short and a long row with the logits that each has alone. */
-export function findPadding(session: DecoderSession, vocabularySize: number): Promise<Padding> {
-  const prompts = [SHORT_PROMPT, LONG_PROMPT].map((length) => madeUpPrompt(length, vocabularySize));
-  return inTrial(session, async (trial) => {
-    const alone: TensorRecord[] = [];
-    for (const prompt of prompts) alone.push(...(await trial.continueFrom([prompt], 'none'))[0]);
-    for (const side of ['left', 'right'] satisfies PaddingSide[]) {
-      const together = async () => (await trial.continueFrom(prompts, side)).flat();
-      if (await trial.gives(alone, together)) return side;
-    }
-    return 'none';
-  });
-}
-
-/** Some exports take only one token after a cache, or let a chunk's tokens see those that follow. */
-export function findWhetherChunksWork(
-  session: DecoderSession,
-  vocabularySize: number,
-): Promise<boolean> {
-  const prompt = madeUpPrompt(LONG_PROMPT, vocabularySize);
-  const chunks = [prompt.slice(0, SHORT_PROMPT), prompt.slice(SHORT_PROMPT)];
-  return inTrial(session, async (trial) => {
-    const whole = await trial.read([prompt]);
-    return trial.gives(whole.logits, async () => (await trial.read(chunks)).logits);
-  });
 }
