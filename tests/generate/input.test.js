@@ -4,6 +4,7 @@ import { scope, tensor } from 'tensordict-wasm';
 import { createDecoder } from 'tensordict-wasm/generate';
 import { ort, sessionOf, Tensor } from '../batching/stand-ins.js';
 import { failsWith, test } from '../support/index.js';
+import { answerOf } from './reference.js';
 import { declarations, expectedOf, generateAll, job, setUp, standIn } from './stand-in.js';
 
 const JOBS = [job(2, 5), job(70, 3), job(6, 4)];
@@ -36,7 +37,7 @@ test('a prompt may be any list or tensor of ids, and is copied at once', async (
     ].map((prompt) => decoder.generate(prompt, options)),
   );
   changed.fill(0);
-  for (const result of await Promise.all(results)) assert.deepEqual(result, expected);
+  for (const result of await Promise.all(results)) assert.deepEqual(answerOf(result), expected);
 });
 
 test('a bad prompt or option rejects only its own request', async () => {
@@ -62,6 +63,12 @@ test('a bad prompt or option rejects only its own request', async () => {
     [[1], { seed: 0.5 }, 'ARGUMENT', 'seed'],
     [[1], { eosTokenId: '</s>' }, 'ARGUMENT', 'eosTokenId'],
     [[1], { signal: new AbortController() }, 'ARGUMENT', 'AbortSignal'],
+    [[1], { stop: 'x' }, 'ARGUMENT', 'stop', 'tokenizer'],
+    [[1], { stop: [''] }, 'ARGUMENT', 'stop', 'some text'],
+    [[1], { logprobs: 5 }, 'ARGUMENT', 'logprobs'],
+    [[1], { processLogits: [] }, 'ARGUMENT', 'processLogits'],
+    [[1], { reuse: { maxBytes: 1 } }, 'ARGUMENT', 'reuse'],
+    [[1], { input: { input_ids: [1] } }, 'ARGUMENT', 'input', 'encoder'],
   ]) {
     await assert.rejects(decoder.generate(prompt, options), failsWith(...failure));
     const stream = decoder.stream(prompt, options);
@@ -69,7 +76,7 @@ test('a bad prompt or option rejects only its own request', async () => {
     await assert.rejects(stream.result, failsWith(...failure));
   }
   assert.deepEqual(await good, EXPECTED);
-  assert.equal(decoder.stats().failed, 38);
+  assert.equal(decoder.stats().failed, 50);
 });
 
 test("the decoder's own arguments are checked", () => {
@@ -82,6 +89,11 @@ test("the decoder's own arguments are checked", () => {
     [{ cache: { heads: 0 } }, 'heads'],
     [{ cache: { dtype: 'fp16' } }, 'float16'],
     [{ temperature: 1 }, 'temperature'],
+    [{ contextLength: 0 }, 'contextLength'],
+    [{ reuse: 1000 }, 'reuse'],
+    [{ reuse: { maxBytes: -1 } }, 'maxBytes'],
+    [{ tokenizer: {} }, 'decode'],
+    [{ encoder: Promise.resolve() }, 'encoder'],
   ]) {
     assert.throws(() => createDecoder(ort, session, options), failsWith('ARGUMENT', mention));
   }
@@ -118,6 +130,27 @@ test('a session without metadata takes the option cache, and shows its vocabular
 
   const wrong = createDecoder(ort, session, { cache: { heads: 3, headSize: 2 } });
   await assert.rejects(wrong.generate([1]), failsWith('SHAPE', 'present.0.key', '[1, 2, 1, 3]'));
+});
+
+test('metadata that throws, or that has no shapes, counts as none', async () => {
+  const notImplemented = () => assert.fail('Getting model metadata is not supported.');
+  const namesOnly = ({ inputNames }) => inputNames.map((name) => ({ name }));
+  for (const metadataOf of [notImplemented, namesOnly]) {
+    const session = standIn();
+    for (const key of ['inputMetadata', 'outputMetadata']) {
+      Object.defineProperty(session, key, { get: () => metadataOf(session) });
+    }
+    assert.throws(() => createDecoder(ort, session), failsWith('ARGUMENT', 'cache: { heads'));
+    const decoder = createDecoder(ort, session, { cache: { heads: 2, headSize: 3 } });
+    assert.deepEqual(await generateAll(decoder, JOBS), EXPECTED);
+  }
+});
+
+test('a symbolic head size is taken from the option cache', async () => {
+  const shape = ['float32', 'rows', 2, 'past', 'kv_cache_dim'];
+  const inputs = { 'past_key_values.0.key': shape, 'past_key_values.0.value': shape };
+  const decoder = createDecoder(ort, declaring({ inputs }), { cache: { headSize: 3 } });
+  assert.deepEqual(await generateAll(decoder, JOBS), EXPECTED);
 });
 
 test('a model that throws on batches and on chunks gets neither', async () => {

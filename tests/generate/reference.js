@@ -72,6 +72,20 @@ export async function plainLoop(ort, session, prompt, options, encoder) {
 /** The part of a result that a plain loop has too. */
 export const answerOf = ({ tokens, finishReason }) => ({ tokens, finishReason });
 
+export const FAULT = new Error('The runtime failed by chance.');
+
+/** The same session, but about one run in `oneIn` throws `FAULT`. `faults` counts them. */
+export function unreliable(session, random, oneIn) {
+  const { inputNames, outputNames, inputMetadata, outputMetadata } = session;
+  const wrapper = { inputNames, outputNames, inputMetadata, outputMetadata, faults: 0 };
+  wrapper.run = (...args) => {
+    if (random.integer(1, oneIn) > 1) return session.run(...args);
+    wrapper.faults++;
+    return Promise.reject(FAULT);
+  };
+  return wrapper;
+}
+
 /**
  * Gives each job `{ prompt, options }` a fate, and a start: either at once, or when the job before
  * it has had a random number of tokens. So the traffic does not depend on the machine's speed.
@@ -99,15 +113,17 @@ async function follow(decoder, job, startNext) {
       controller.abort();
     }
   } catch (error) {
-    if (error !== controller.signal.reason) throw error;
+    if (error !== controller.signal.reason && error !== FAULT) throw error;
   }
   startNext();
-  return { read, result: await stream.result.then(answerOf, () => undefined) };
+  const outcome = await stream.result.then(answerOf, (error) => error);
+  return { read, result: outcome.tokens && outcome, metFault: outcome === FAULT };
 }
 
 /**
  * Sends the jobs through the decoder under random arrivals and aborts, and throws unless each gets
- * its `expected` result, or the start of it if it was stopped. Gives how many were.
+ * its `expected` result, or the start of it if it was stopped or met a `FAULT`. Gives how many
+ * were stopped.
  */
 export async function checkUnderTraffic(decoder, jobs, expected, random) {
   const planned = plan(jobs, random);
@@ -119,18 +135,19 @@ export async function checkUnderTraffic(decoder, jobs, expected, random) {
     });
   }
   const outcomes = await Promise.all(pending);
-  for (const [at, { read, result }] of outcomes.entries()) {
-    const { fate, stopsAfter } = planned[at];
+  for (const [at, { read, result, metFault }] of outcomes.entries()) {
+    const { fate } = planned[at];
+    const stopsAfter = metFault ? read.length : planned[at].stopsAfter;
     const { tokens } = expected[at];
     const [found, wanted] = [
       { read, result },
-      fate === 'ends' || stopsAfter > tokens.length
+      !metFault && (fate === 'ends' || stopsAfter > tokens.length)
         ? { read: tokens, result: expected[at] }
         : { read: tokens.slice(0, stopsAfter), result: result && expected[at] },
     ].map((each) => JSON.stringify(each));
     if (found !== wanted) throw new Error(`request ${at}, which ${fate}: ${found}, not ${wanted}`);
   }
-  return outcomes.filter(({ result }) => !result).length;
+  return outcomes.filter(({ result, metFault }) => !result && !metFault).length;
 }
 
 /** Mostly short prompts, and some that take several chunks. */
@@ -141,6 +158,25 @@ export function randomJobs(random, count, vocabularySize) {
     const eosTokenId = random.integer(0, vocabularySize - 1);
     return { prompt, options: { maxNewTokens: random.integer(1, 20), eosTokenId } };
   });
+}
+
+/**
+ * Jobs of which most start as an earlier one's prompt and answer do, and what `solve` expects of each.
+ * No prompt is longer than `longest`.
+ */
+export async function relatedJobs(random, count, vocabularySize, solve, longest = 139) {
+  const jobs = randomJobs(random, count, vocabularySize);
+  const expected = [];
+  for (const [at, job] of jobs.entries()) {
+    if (at > 0 && random.integer(0, 2) > 0) {
+      const earlier = random.integer(Math.max(0, at - 6), at - 1);
+      const text = [...jobs[earlier].prompt, ...expected[earlier].tokens];
+      const shared = text.slice(0, random.pick([text.length, random.integer(1, text.length)]));
+      job.prompt = [...shared, ...job.prompt.slice(0, random.integer(0, 70))].slice(0, longest);
+    }
+    expected.push(await solve(job));
+  }
+  return { jobs, expected };
 }
 
 export async function eachAlone(ort, session, jobs, encoder) {

@@ -31,8 +31,8 @@ test('under random traffic, each prompt gets the tokens that it has alone', asyn
     const stopped = await checkUnderTraffic(decoder, jobs, await expectedOf(jobs), random);
     await decoder.close();
     assert.ok(runs.every(({ rows, length }) => rows <= maxBatchSize && rows * length <= maxTokens));
-    const { queued, running, completed, failed, batched } = decoder.stats();
-    assert.deepEqual([queued, running, completed, failed], [0, 0, 30 - stopped, stopped]);
+    const { queued, running, completed, cancelled, batched } = decoder.stats();
+    assert.deepEqual([queued, running, completed, cancelled], [0, 0, 30 - stopped, stopped]);
     assert.equal(batched, maxBatchSize > 1);
     assert.equal(session.gpuTensors.length > 0, onGpu);
     assert.ok(session.gpuTensors.every(({ isFreed }) => isFreed));
@@ -49,7 +49,10 @@ test('a finished row leaves at once with its columns, and a waiting one takes it
     running: 0,
     completed: 3,
     failed: 0,
+    cancelled: 0,
     steps: 4,
+    promptTokens: 14,
+    reusedTokens: 0,
     generatedTokens: 9,
     batched: true,
   });
@@ -92,9 +95,9 @@ test('a long prompt is read in chunks, between which the others go on', async ()
   const { decoder, runs } = setUp();
   const jobs = [job(150, 2), job(2, 9)];
   assert.deepEqual(await generateAll(decoder, jobs), await expectedOf(jobs));
-  // The first three runs are the trial of whether chunks work.
+  // The first six runs are the trials of chunks and of the length.
   assert.equal(
-    shapesOf(runs.slice(3, 10)).join(' '),
+    shapesOf(runs.slice(6, 13)).join(' '),
     '1×64/64 1×2/2 1×1/3 1×64/128 1×1/4 1×22/150 2×1/151',
   );
 });

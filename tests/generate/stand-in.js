@@ -2,16 +2,16 @@
 // so any wrong column, position or mask changes it. tests/models runs real graphs in real runtimes.
 import { createDecoder } from 'tensordict-wasm/generate';
 import { GpuTensor, ort, sessionOf, Tensor } from '../batching/stand-ins.js';
-import { eachAlone } from './reference.js';
+import { answerOf, eachAlone } from './reference.js';
 
 export const VOCABULARY = 97;
-const [HEADS, HEAD_SIZE] = [2, 3];
+export const [HEADS, HEAD_SIZE] = [2, 3];
 const PARTS = ['key', 'value'];
 
 /** A token's part of the cache differs by head and by element. Keys hold ids, and values positions. */
 const cell = (number, head, element) => number * 8 + head * HEAD_SIZE + element + 1;
 
-function extend(past, data, numbers, count) {
+export function extend(past, data, numbers, count) {
   const [rows, , length] = past.dims;
   const values = [];
   for (let line = 0; line < rows * HEADS; line++) {
@@ -37,7 +37,7 @@ function hashOfRow(present, mask, row) {
 }
 
 /** Spread over a few units, with the greatest at `hash % VOCABULARY`. */
-const logitsOfHash = (hash) =>
+export const logitsOfHash = (hash) =>
   Array.from({ length: VOCABULARY }, (_, id) => -((id + (VOCABULARY - 1) * hash) % VOCABULARY) / 9);
 
 export function declarations(vocabulary = VOCABULARY) {
@@ -57,19 +57,15 @@ export function declarations(vocabulary = VOCABULARY) {
   };
 }
 
-/**
- * `runs` records each run. `beforeRun(run)` may throw or wait, and `logits(hash, lastId)` replaces
- * a row's logits. With `onGpu`, `gpuTensors` lists every output.
- */
-export function standIn({ beforeRun, logits = logitsOfHash, onGpu = false } = {}) {
-  const vocabulary = logits(0, 0).length;
-  const { inputs, outputs } = declarations(vocabulary);
+/** Where a stand-in's outputs are, and what becomes of its inputs. */
+export function deviceOf({ onGpu, transfers }) {
   const gpuData = new Map();
+  const gpuTensors = [];
 
   function toGpu({ type, data, dims }) {
     const tensor = new GpuTensor(type, data, dims);
     gpuData.set(tensor, data);
-    session.gpuTensors.push(tensor);
+    gpuTensors.push(tensor);
     return tensor;
   }
 
@@ -79,15 +75,35 @@ export function standIn({ beforeRun, logits = logitsOfHash, onGpu = false } = {}
     return gpuData.get(tensor);
   }
 
+  function finish(feeds, results) {
+    const transfer = transfers ? Object.values(feeds).map(({ data }) => data.buffer) : [];
+    if (transfers) structuredClone(transfer, { transfer });
+    return onGpu ? results.map(toGpu) : results;
+  }
+  return { gpuTensors, dataOf, finish };
+}
+
+/**
+ * `runs` records each run. `beforeRun(run)` may throw or wait, and `logits(hash, lastId)` replaces
+ * a row's logits. With `onGpu`, `gpuTensors` lists every output. With `transfers`, a run takes its
+ * inputs' buffers, as in proxy mode. A run for which `isLong(feeds)` holds writes other positions.
+ */
+export function standIn(behaviour = {}) {
+  const { beforeRun, logits = logitsOfHash, isLong } = behaviour;
+  const vocabulary = logits(0, 0).length;
+  const { inputs, outputs } = declarations(vocabulary);
+  const device = deviceOf(behaviour);
+
   const session = sessionOf(inputs, outputs, async (feeds, fetches) => {
     const { input_ids: ids, attention_mask: mask, position_ids: positions } = feeds;
     const [rows, count] = ids.dims;
     const run = { feeds, fetches, rows, count, length: mask.dims[1] };
     session.runs.push(run);
     await beforeRun?.(run);
-    const present = [ids, positions].map((numbers, at) => {
+    const written = isLong?.(feeds) ? { data: positions.data.map((x) => x + 500n) } : positions;
+    const present = [ids, written].map((numbers, at) => {
       const past = feeds[`past_key_values.0.${PARTS[at]}`];
-      return extend(past, dataOf(past), numbers.data, count);
+      return extend(past, device.dataOf(past), numbers.data, count);
     });
     // Only the last position's logits may be used.
     const scores = new Float32Array(rows * count * vocabulary).fill(NaN);
@@ -96,11 +112,11 @@ export function standIn({ beforeRun, logits = logitsOfHash, onGpu = false } = {}
       scores.set(logits(hashOfRow(present, mask, row), Number(ids.data[last])), last * vocabulary);
     }
     const results = [new Tensor('float32', scores, [rows, count, vocabulary]), ...present];
-    const placed = onGpu ? results.map(toGpu) : results;
+    const placed = device.finish(feeds, results);
     run.outputs = Object.fromEntries(Object.keys(outputs).map((name, at) => [name, placed[at]]));
     return run.outputs;
   });
-  return Object.assign(session, { runs: [], gpuTensors: [] });
+  return Object.assign(session, { runs: [], gpuTensors: device.gpuTensors });
 }
 
 /** A decoder that makes no trial runs unless `batched` is undefined, and the record of its runs. */
@@ -117,7 +133,7 @@ export const job = (length, maxNewTokens) => ({
 });
 export const expectedOf = (jobs) => eachAlone(ort, standIn(), jobs);
 export const submitAll = (decoder, jobs) =>
-  jobs.map(({ prompt, options }) => decoder.generate(prompt, options));
+  jobs.map(({ prompt, options }) => decoder.generate(prompt, options).then(answerOf));
 export const generateAll = (decoder, jobs) => Promise.all(submitAll(decoder, jobs));
 
 /** Each run as 'rows×new tokens/all columns'. */

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { getEventListeners } from 'node:events';
 import { memory, zeros } from 'tensordict-wasm';
 import { failsWith, test } from '../support/index.js';
+import { answerOf } from './reference.js';
 import { expectedOf, generateAll, job, promptOf, setUp, submitAll } from './stand-in.js';
 
 const END = { done: true, value: undefined };
@@ -27,7 +28,7 @@ test("a text ends with an end id, and a request's own replace the decoder's", as
   const [{ tokens }] = await expectedOf([job(4, 128)]);
   const upTo = (id) => ({ tokens: tokens.slice(0, tokens.indexOf(id) + 1), finishReason: 'eos' });
   const { decoder } = setUp({ eosTokenId: tokens[2] });
-  const generate = (options) => decoder.generate(promptOf(4), options);
+  const generate = (options) => decoder.generate(promptOf(4), options).then(answerOf);
   assert.deepEqual(await generate(), upTo(tokens[2]));
   assert.deepEqual(await generate({ maxNewTokens: 3 }), upTo(tokens[2]));
   assert.deepEqual(await generate({ maxNewTokens: Infinity }), upTo(tokens[2]));
@@ -37,12 +38,36 @@ test("a text ends with an end id, and a request's own replace the decoder's", as
   assert.deepEqual(await generate({ maxNewTokens: 0 }), { tokens: [], finishReason: 'length' });
 });
 
+test('contextLength refuses a longer prompt, and ends an answer', async () => {
+  const { decoder, runs } = setUp({ contextLength: 20, maxTokens: 40, batched: undefined });
+  const jobs = [job(17, Infinity), job(3, 99), job(20, 5)];
+  const expected = await expectedOf([job(17, 3), job(3, 17), job(20, 0)]);
+  assert.deepEqual(await generateAll(decoder, jobs), expected);
+  await assert.rejects(
+    decoder.generate(promptOf(21)),
+    failsWith('LIMIT', '21', 'contextLength, 20'),
+  );
+  assert.equal(Math.max(...runs.map(({ length }) => length)), 20);
+});
+
+test('aborts and streams left early count as cancelled, not as failed', async () => {
+  const { decoder } = setUp();
+  const controller = new AbortController();
+  const { signal } = controller;
+  const results = [decoder.generate([1], { signal }), decoder.generate([])];
+  controller.abort();
+  results.push(decoder.generate([1], { signal }));
+  await Promise.allSettled([...results, decoder.stream([1]).return()]);
+  const { completed, failed, cancelled } = decoder.stats();
+  assert.deepEqual({ completed, failed, cancelled }, { completed: 0, failed: 1, cancelled: 3 });
+});
+
 test('a stream that nobody reads stalls nobody, and keeps its tokens', async () => {
   const { decoder } = setUp({ maxBatchSize: 1 });
   const expected = await expectedOf([job(3, 5), job(4, 5)]);
   const unread = decoder.stream(promptOf(3), { maxNewTokens: 5 });
   assert.deepEqual(await generateAll(decoder, [job(4, 5)]), [expected[1]]);
-  assert.deepEqual(await unread.result, expected[0]);
+  assert.deepEqual(answerOf(await unread.result), expected[0]);
   assert.deepEqual(await readAll(unread), expected[0].tokens);
 });
 
@@ -169,6 +194,43 @@ test('batches that are too large for the runtime get smaller, until the decoder 
   await new Promise((resolve) => setTimeout(resolve, 20));
   await generateAll(decoder, jobs);
   assert.equal(runs.at(-1).rows, 8);
+});
+
+test('failures that are far apart never make the batch smaller', async () => {
+  let steps = 0;
+  const beforeRun = ({ rows }) => {
+    if (rows > 1 && ++steps % 30 === 0) throw new Error('The device was busy.');
+  };
+  const { decoder, runs } = setUp({}, { beforeRun });
+  const jobs = Array.from({ length: 160 }, (_, at) => job(1 + (at % 5), 8));
+  assert.deepEqual(await generateAll(decoder, jobs), await expectedOf(jobs));
+  assert.ok(steps > 120);
+  assert.ok(runs.every(({ rows, count }) => rows === 1 || rows === 8 || (rows === 2 && count > 1)));
+});
+
+test('a batch that was halved grows again while the decoder stays busy', async () => {
+  let failures = 3;
+  const beforeRun = ({ rows }) => {
+    if (rows > 1 && failures-- > 0) throw new Error('Out of memory.');
+  };
+  const { decoder, runs } = setUp({}, { beforeRun });
+  const jobs = Array.from({ length: 100 }, (_, at) => job(1 + (at % 5), 10));
+  assert.deepEqual(await generateAll(decoder, jobs), await expectedOf(jobs));
+  const sizes = runs.map(({ rows }) => rows).filter((rows) => rows > 1);
+  assert.deepEqual([sizes[3], sizes[150], sizes[220]], [2, 4, 8]);
+});
+
+test('one failure in any run of the trials rejects nobody, and batching follows', async () => {
+  const jobs = [job(2, 9), job(5, 9), job(3, 9)];
+  const expected = await expectedOf(jobs);
+  for (let number = 1; number <= 8; number++) {
+    const beforeRun = () => runs.length === number && Promise.reject(new Error('Busy.'));
+    const { decoder, runs, session } = setUp({ batched: undefined }, { beforeRun, onGpu: true });
+    assert.deepEqual(await generateAll(decoder, jobs), expected);
+    assert.ok(runs.some(({ rows }) => rows === 3));
+    await decoder.close();
+    assert.ok(session.gpuTensors.every(({ isFreed }) => isFreed));
+  }
 });
 
 test('a model that fails its trial rejects with the cause, and is tried again later', async () => {

@@ -40,6 +40,8 @@ export class Encoder {
       if (!inputNames.includes(MASK)) return;
       const [, length] = feeds[needed[0]].dims;
       feeds[MASK] = this.toFeed(op, MASK, valueOf(MASK) ?? ones([length], { dtype: 'int64' }));
+      if (feeds[MASK].dims[1] === length) return;
+      fail(op, 'SHAPE', `expected input.${MASK} to be as long as input.${needed[0]}, ${length}`);
     });
     return feeds;
   }

@@ -100,7 +100,7 @@ function checkNames({ inputNames, outputNames }: OnnxSession, hasEncoder: boolea
   }
   const [needed, advice] = hasEncoder
     ? [
-        [ENCODER_STATES, 'past_key_values.0.decoder.key'],
+        [ENCODER_STATES, 'past_key_values.0.decoder.key', 'use_cache_branch'],
         'with an encoder, expected the decoder_model_merged.onnx of an export with its cache',
       ]
     : [['past_key_values.0.key'], 'expected a decoder-only model that was exported with its cache'];
