@@ -1,13 +1,17 @@
-// Answers several questions at once with one small language model, and prints each answer as it ends.
+// Answers questions with one small language model: several at once, in JSON, or as a conversation.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as ort from 'onnxruntime-node';
 import { createDecoder } from 'tensordict-wasm/generate';
+import { converse } from './conversation.js';
+import { fitting, readSchema } from './json.js';
 import { ensureModel, loadChat } from './model.js';
 
 const USAGE = `Usage: npm run answer -- [options] ["question" ...]
 
-  --tokens 48      the most tokens in an answer
+  --chat           holds a conversation; Ctrl-C stops an answer, and Ctrl-D leaves
+  --schema FILE    answers in JSON that fits this JSON Schema, such as demo/generate/city.json
+  --tokens N       the most tokens in an answer: 48, or 256 with --chat or --schema
   --temperature 0  0 always takes the likeliest token, and more gives more varied answers
   --batch 8        how many questions are answered at once`;
 
@@ -23,44 +27,64 @@ function readCommandLine() {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
-      tokens: { type: 'string', default: '48' },
+      chat: { type: 'boolean' },
+      schema: { type: 'string' },
+      tokens: { type: 'string' },
       temperature: { type: 'string', default: '0' },
       batch: { type: 'string', default: '8' },
       help: { type: 'boolean' },
     },
   });
-  /** @param {'tokens' | 'temperature' | 'batch'} name */
-  const number = (name) => {
-    if (/^\d*\.?\d+$/.test(values[name])) return Number(values[name]);
-    throw new Error(`--${name} takes a number from 0, not "${values[name]}"`);
+  /** @type {(name: string, text: string) => number} */
+  const number = (name, text) => {
+    if (/^\d*\.?\d+$/.test(text)) return Number(text);
+    throw new Error(`--${name} takes a number from 0, not "${text}"`);
   };
+  const { help, chat: isChat, schema, tokens = isChat || schema ? '256' : '48' } = values;
   return {
-    help: values.help,
-    questions: positionals.length > 0 ? positionals : SAMPLE_QUESTIONS,
-    maxBatchSize: number('batch'),
-    options: { maxNewTokens: number('tokens'), temperature: number('temperature') },
+    help,
+    isChat,
+    schema: schema === undefined ? undefined : readSchema(schema),
+    questions: positionals,
+    maxBatchSize: number('batch', values.batch),
+    options: {
+      maxNewTokens: number('tokens', tokens),
+      temperature: number('temperature', values.temperature),
+    },
   };
 }
 
 async function main() {
-  const { help, questions, maxBatchSize, options } = readCommandLine();
+  const { help, isChat, schema, questions, maxBatchSize, options } = readCommandLine();
   if (help) return console.log(USAGE);
   const folder = await ensureModel();
-  const { eosTokenId, contextLength, toPrompt, toText } = await loadChat(folder);
+  const chat = await loadChat(folder);
+  const { tokenizer, eosTokenId, contextLength } = chat;
+  // A grammar follows one answer, so each request gets its own.
+  const optionsForOne = () => ({ ...options, processLogits: schema && fitting(schema, tokenizer, options.maxNewTokens) });
+  // A schema that the library cannot follow is refused once, before the model loads.
+  optionsForOne();
+
   const session = await ort.InferenceSession.create(join(folder, 'model.onnx'));
   const decoder = createDecoder(ort, session, {
+    tokenizer,
     eosTokenId,
+    contextLength,
     maxBatchSize,
     maxTokens: contextLength,
   });
+  if (isChat) return converse(decoder, chat, optionsForOne, questions);
 
   /** @param {string} question */
   async function answer(question) {
-    const { tokens, finishReason } = await decoder.generate(toPrompt(question), options);
-    const text = tokens.length > 0 ? toText(tokens) : '';
-    console.log(`> ${question}\n${text}${finishReason === 'length' ? '…' : ''}\n`);
+    const prompt = chat.toPrompt([{ role: 'user', content: question }]);
+    const { text, finishReason } = await decoder.generate(prompt, optionsForOne());
+    const isCut = finishReason === 'length';
+    if (schema && isCut) throw new Error(`The JSON for "${question}" is longer than --tokens.`);
+    console.log(`> ${question}\n${text}${isCut ? '…' : ''}\n`);
   }
-  await Promise.all(questions.map((question) => answer(question).catch(report)));
+  const asked = questions.length > 0 ? questions : SAMPLE_QUESTIONS;
+  await Promise.all(asked.map((question) => answer(question).catch(report)));
   const { generatedTokens, steps } = decoder.stats();
   console.log(`${generatedTokens} tokens in ${steps} steps`);
 }

@@ -2,7 +2,7 @@
 import { openAsBlob } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Tokenizer } from '@huggingface/tokenizers';
+import { AutoTokenizer } from '@huggingface/transformers';
 import { ensureModel as ensureFiles, writeWhole } from 'demo-shared/models';
 import { llamaGraph } from './llama-graph.js';
 
@@ -35,28 +35,34 @@ export async function ensureModel() {
   return folder;
 }
 
+/** @typedef {{ role: 'system' | 'user' | 'assistant', content: string }} Message */
+
 /**
- * How the model's texts and ids turn into each other.
+ * The decoder's options for this model, and how a conversation becomes its prompt.
  * @param {string} folder
  */
 export async function loadChat(folder) {
-  const [config, tokens, tokenConfig] = await Promise.all(
-    ['config.json', 'tokenizer.json', 'tokenizer_config.json'].map((f) => readJson(folder, f)),
-  );
-  const tokenizer = new Tokenizer(tokens, tokenConfig);
-  /** @type {(role: string, text: string) => string} */
-  const turn = (role, text) => `<|im_start|>${role}\n${text}<|im_end|>\n`;
+  const config = await readJson(folder, 'config.json');
+  const tokenizer = await AutoTokenizer.from_pretrained(folder, { local_files_only: true });
   return {
+    tokenizer,
     /** @type {number} */
     eosTokenId: config.eos_token_id,
     /** @type {number} */
     contextLength: config.max_position_embeddings,
-    /** @type {(question: string) => number[]} */
-    toPrompt(question) {
-      const turns = turn('system', SYSTEM_PROMPT) + turn('user', question);
-      return tokenizer.encode(`${turns}<|im_start|>assistant\n`).ids;
+    /**
+     * Applies the chat template that comes with the tokenizer.
+     * @param {Message[]} messages
+     */
+    toPrompt(messages, system = SYSTEM_PROMPT) {
+      const ids = tokenizer.apply_chat_template([{ role: 'system', content: system }, ...messages], {
+        add_generation_prompt: true,
+        return_dict: false,
+        return_tensor: false,
+      });
+      return /** @type {number[]} */ (ids);
     },
-    /** @type {(ids: number[]) => string} */
-    toText: (ids) => tokenizer.decode(ids, { skip_special_tokens: true }),
   };
 }
+
+/** @typedef {Awaited<ReturnType<typeof loadChat>>} Chat */

@@ -1,0 +1,43 @@
+// Answers in JSON. Hugging Face's library knows which tokens a schema allows next, and the decoder's
+// `processLogits` lets it rule out the others.
+import { readFileSync } from 'node:fs';
+import { Tensor } from '@huggingface/transformers';
+import { StructuredOutputProcessor } from '@huggingface/transformers-structured-output';
+
+/** The library's setting that keeps a model from spending its tokens on white space. */
+const ONE_LINE = { 'x-guidance': { whitespace_flexible: false, item_separator: ', ', key_separator: ': ' } };
+
+/**
+ * @param {string} file
+ * @returns {Record<string, unknown>}
+ */
+export function readSchema(file) {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch (error) {
+    const { message } = /** @type {Error} */ (error);
+    throw new Error(`cannot read a schema from ${file}: ${message}`, { cause: error });
+  }
+}
+
+/**
+ * A `processLogits` for one request, whose answer then fits the schema.
+ * @param {Record<string, unknown>} schema
+ * @param {import('@huggingface/transformers').PreTrainedTokenizer} tokenizer
+ * @param {number} maxNewTokens
+ * @returns {(logits: Float32Array, tokens: number[]) => void}
+ */
+export function fitting(schema, tokenizer, maxNewTokens) {
+  const format = /** @type {const} */ ({ type: 'json_schema', json_schema: { ...ONE_LINE, ...schema } });
+  const grammar = new StructuredOutputProcessor(tokenizer, format);
+  const closers = tokenizer.convert_tokens_to_ids(['"', '}', ']', ',']);
+  return (logits, tokens) => {
+    grammar([tokens.map(BigInt)], new Tensor('float32', logits, [1, logits.length]));
+    // A small model may never end a string, a number or a list. So with half its tokens gone, it
+    // must close each as soon as the schema allows.
+    const closer = closers.find((id) => logits[id] > -Infinity);
+    if (closer === undefined || tokens.length < maxNewTokens / 2) return;
+    logits.fill(-Infinity);
+    logits[closer] = 0;
+  };
+}
