@@ -4,12 +4,15 @@ import { runInNewContext } from 'node:vm';
 import { memory } from 'tensordict-wasm';
 import { createDecoder } from 'tensordict-wasm/generate';
 import { randomIntegers, times } from '../lib/data.js';
-import { mebibytes, ratio } from '../lib/format.js';
+import { mebibytes, MIB, ratio } from '../lib/format.js';
+import { fromTests } from './shared.js';
 
 const REQUESTS = 1000;
 const EARLY = 200;
 const CALLERS = 12;
 const MOST_GROWTH = 1.1;
+/** Small enough to be full at the first reading. */
+const KEPT_BYTES = 32 * MIB;
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
@@ -30,9 +33,8 @@ async function reading() {
 
 /** @returns {Promise<import('../lib/report.js').Table>} */
 export async function measureMemory() {
-  const model = new URL('../../tests/models/generation-reference.js', import.meta.url);
-  const { ort, session } = await import(model.href);
-  const decoder = createDecoder(ort, session);
+  const { ort, session } = await fromTests('models/generation-reference.js');
+  const decoder = createDecoder(ort, session, { reuse: { maxBytes: KEPT_BYTES } });
   const next = randomIntegers(9);
   // One signal for all, as a server has for shutting down.
   const { signal } = new AbortController();
@@ -68,7 +70,15 @@ export async function measureMemory() {
       met: after / before <= MOST_GROWTH,
     };
   });
+  const buffersWhileOpen = process.memoryUsage().arrayBuffers;
+  await decoder.close();
+  await reading();
+  const kept = buffersWhileOpen - process.memoryUsage().arrayBuffers;
+  rows.push({
+    cells: ['kept caches', '', mebibytes(kept), '', `≤ ${mebibytes(KEPT_BYTES)}`],
+    met: kept <= KEPT_BYTES,
+  });
   const columns = ['memory', `after ${EARLY} requests`, `after ${REQUESTS}`, 'growth', 'target'];
-  const note = `Short requests to the same model from ${CALLERS} callers, of which every tenth is cancelled.`;
+  const note = `Short requests to the same model from ${CALLERS} callers, of which every tenth is cancelled. \`maxBytes\` is ${KEPT_BYTES / MIB} MiB, and the kept caches are the buffers that \`close\` frees.`;
   return { columns, rows, note };
 }

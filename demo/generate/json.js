@@ -5,7 +5,16 @@ import { Tensor } from '@huggingface/transformers';
 import { StructuredOutputProcessor } from '@huggingface/transformers-structured-output';
 
 /** The library's setting that keeps a model from spending its tokens on white space. */
-const ONE_LINE = { 'x-guidance': { whitespace_flexible: false, item_separator: ', ', key_separator: ': ' } };
+const ONE_LINE = {
+  'x-guidance': { whitespace_flexible: false, item_separator: ', ', key_separator: ': ' },
+};
+
+/**
+ * A small model may invent keys without end, so an object gets no others unless its schema says so.
+ * @type {(key: string, value: any) => unknown}
+ */
+const closeObject = (_, value) =>
+  value?.type === 'object' && value.properties ? { additionalProperties: false, ...value } : value;
 
 /**
  * @param {string} file
@@ -13,7 +22,7 @@ const ONE_LINE = { 'x-guidance': { whitespace_flexible: false, item_separator: '
  */
 export function readSchema(file) {
   try {
-    return JSON.parse(readFileSync(file, 'utf8'));
+    return JSON.parse(readFileSync(file, 'utf8'), closeObject);
   } catch (error) {
     const { message } = /** @type {Error} */ (error);
     throw new Error(`cannot read a schema from ${file}: ${message}`, { cause: error });
@@ -28,7 +37,10 @@ export function readSchema(file) {
  * @returns {(logits: Float32Array, tokens: number[]) => void}
  */
 export function fitting(schema, tokenizer, maxNewTokens) {
-  const format = /** @type {const} */ ({ type: 'json_schema', json_schema: { ...ONE_LINE, ...schema } });
+  const format = /** @type {const} */ ({
+    type: 'json_schema',
+    json_schema: { ...ONE_LINE, ...schema },
+  });
   const grammar = new StructuredOutputProcessor(tokenizer, format);
   const closers = tokenizer.convert_tokens_to_ids(['"', '}', ']', ',']);
   return (logits, tokens) => {

@@ -61,7 +61,10 @@ async function main() {
   const chat = await loadChat(folder);
   const { tokenizer, eosTokenId, contextLength } = chat;
   // A grammar follows one answer, so each request gets its own.
-  const optionsForOne = () => ({ ...options, processLogits: schema && fitting(schema, tokenizer, options.maxNewTokens) });
+  const optionsForOne = () => ({
+    ...options,
+    processLogits: schema && fitting(schema, tokenizer, options.maxNewTokens),
+  });
   // A schema that the library cannot follow is refused once, before the model loads.
   optionsForOne();
 

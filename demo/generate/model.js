@@ -55,11 +55,14 @@ export async function loadChat(folder) {
      * @param {Message[]} messages
      */
     toPrompt(messages, system = SYSTEM_PROMPT) {
-      const ids = tokenizer.apply_chat_template([{ role: 'system', content: system }, ...messages], {
-        add_generation_prompt: true,
-        return_dict: false,
-        return_tensor: false,
-      });
+      const ids = tokenizer.apply_chat_template(
+        [{ role: 'system', content: system }, ...messages],
+        {
+          add_generation_prompt: true,
+          return_dict: false,
+          return_tensor: false,
+        },
+      );
       return /** @type {number[]} */ (ids);
     },
   };

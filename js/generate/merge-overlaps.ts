@@ -10,7 +10,8 @@ const BONUS_PER_TOKEN = 1e-4;
 
 /**
  * Slides `right` back over `left`, and gives the place to cut each: the middle of the overlap in
- * which the greatest share of ids agree. One equal id may be chance, so it takes two.
+ * which the greatest share of ids agree. Windows that overlap in a pause share no words, yet
+ * a few ids agree by chance at some shift. So a match takes two ids, and a third of the overlap.
  */
 function findCuts(left: number[], right: number[]): [number, number] {
   let best: [number, number] = [left.length, 0];
@@ -22,7 +23,7 @@ function findCuts(left: number[], right: number[]): [number, number] {
     let matches = 0;
     for (let at = start; at < end; at++) if (right[at] === left[at + offset]) matches++;
     const score = matches / shift + shift * BONUS_PER_TOKEN;
-    if (matches < 2 || score <= bestScore) continue;
+    if (matches < Math.max(2, shift / 3) || score <= bestScore) continue;
     const middle = Math.floor((start + end) / 2);
     best = [middle + offset, middle];
     bestScore = score;
@@ -35,7 +36,8 @@ function findCuts(left: number[], right: number[]): [number, number] {
  *
  * Neighbours are joined in the middle of their best match, as Hugging Face's Whisper tokenizer
  * does. So a word that a window's edge has cut is taken from the window that heard it whole. Lists
- * that match in fewer than two ids are joined end to end. Take any end tokens off the lists first.
+ * are joined end to end unless two ids, and a third of the overlap, agree: Hugging Face has only the
+ * first rule, and so drops words where windows overlap in a pause. Take any end tokens off the lists first.
  *
  * @example
  * import { mergeOverlaps } from 'tensordict-wasm/generate';

@@ -133,6 +133,13 @@ test('mergeOverlaps joins neighbours in the middle of their best match', () => {
   ]) {
     assert.deepEqual(mergeOverlaps(lists.split('|').map(parse)), parse(expected));
   }
+  const [left, right] = [1, 101].map((first) => Array.from({ length: 60 }, (_, at) => first + at));
+  right.splice(3, 2, left[33], left[34]);
+  assert.deepEqual(
+    mergeOverlaps([left, right]),
+    [...left, ...right],
+    'a chance match cuts nothing',
+  );
   assert.deepEqual(mergeOverlaps([]), []);
   assert.deepEqual(mergeOverlaps([BigInt64Array.of(1n, 2n), Int32Array.of(1, 2, 3)]), [1, 2, 3]);
   assert.throws(() => mergeOverlaps([1, 2]), failsWith('ARGUMENT', 'lists[0]'));

@@ -111,10 +111,15 @@ export const DECODER_CHECKS = {
   async 'padding on the wrong side would change the tokens of these decoders'(host) {
     for (const kind of ['fused', 'positions_from_columns']) {
       const session = await open(host, kind);
-      const jobs = [[7], [1, 2, 3, 4, 5, 6, 8]].map((prompt) => ({ prompt, options: { maxNewTokens: 8 } }));
+      const jobs = [[7], [1, 2, 3, 4, 5, 6, 8]].map((prompt) => ({
+        prompt,
+        options: { maxNewTokens: 8 },
+      }));
       const [alone] = await eachAlone(host.ort, session, jobs);
       const decoder = createDecoder(host.ort, session, { batched: true });
-      const [padded] = await Promise.all(jobs.map((job) => decoder.generate(job.prompt, job.options)));
+      const [padded] = await Promise.all(
+        jobs.map((job) => decoder.generate(job.prompt, job.options)),
+      );
       expect(String(padded.tokens) !== String(alone.tokens), `padding changes '${kind}'`);
     }
   },

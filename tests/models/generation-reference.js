@@ -4,10 +4,11 @@ import { AutoModelForCausalLM, Tensor } from '@huggingface/transformers';
 import * as ort from 'onnxruntime-node';
 import { ensureModel, loadChat } from '../../demo/generate/model.js';
 
-const folder = await ensureModel();
+export const folder = await ensureModel();
 
 export { ort };
 export const chat = await loadChat(folder);
+export const ask = (content) => chat.toPrompt([{ role: 'user', content }]);
 
 const model = await AutoModelForCausalLM.from_pretrained(folder, {
   dtype: 'fp32',
@@ -18,6 +19,29 @@ const model = await AutoModelForCausalLM.from_pretrained(folder, {
 
 /** Transformers.js's own, so that everyone runs the same one and the weights are loaded once. */
 export const session = model.sessions.model;
+
+const RULES = [
+  'You are the assistant of a small public library, and you answer in plain words.',
+  'The library opens at nine in the morning and closes at six, from Monday to Saturday.',
+  'A reader may borrow ten books at a time, for three weeks, and may renew each of them twice.',
+  'Films and music may be borrowed for one week, and cannot be renewed.',
+  'A late book costs ten cents a day, but children under twelve never pay a fine.',
+  'The reading room is on the first floor, and the newspapers are beside its door.',
+  'Anyone who lives in the town may have a card, which is free and lasts for two years.',
+];
+
+/** A system prompt of exactly `length` tokens. */
+export function systemPrompt(length) {
+  const numbered = Array.from({ length }, (_, at) => `Rule ${at + 1}: ${RULES[at % RULES.length]}`);
+  return chat.tokenizer.decode(chat.tokenizer.encode(numbered.join('\n')).slice(0, length));
+}
+
+/** What each of three users says in turn. */
+export const CONVERSATIONS = [
+  ['When does the library open?', 'And may I come on a Sunday?', 'Where can I read a newspaper?'],
+  ['How many books may I borrow?', 'What if I bring one back late?', 'Does my son pay that too?'],
+  ['I have just moved here. Can I get a card?', 'How long does it last?', 'Can I borrow films?'],
+];
 
 /**
  * The greedy tokens of each job from Transformers.js's `generate`, in one batch that is padded on
