@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import { exportedModel } from '../../scripts/lib/exported-models.js';
 import {
   assertPrintsItsComments,
   examplesIn,
@@ -26,6 +27,7 @@ for (const file of [FILES.tokenizer, FILES.vad]) {
 }
 
 symlinkSync(await ensureModel(), join(cwd, 'SmolLM2'), 'junction');
+symlinkSync(exportedModel('t5-small'), join(cwd, 't5-small'), 'junction');
 
 symlinkSync(await ensureMiniLM(), join(cwd, 'all-MiniLM-L6-v2'), 'junction');
 
