@@ -11,8 +11,10 @@ export type {
   PadSequenceOptions,
   RnnPadSequenceOptions,
 } from './api/functions.js';
-export { prepareImage } from './api/images.js';
-export type { ImageDType, ImageOptions, ImageResize, Pixels } from './api/images.js';
+export { convertBoxes, nms, restoreBoxes } from './vision/boxes.js';
+export type { BoxDType, BoxFormat, NmsOptions } from './vision/boxes.js';
+export { prepareImage } from './vision/images.js';
+export type { ImageDType, ImageOptions, ImageResize, Letterbox, Pixels } from './vision/images.js';
 export { init, memory } from './api/memory.js';
 export type { MemoryBlock, MemoryStats } from './api/memory.js';
 export { NonTensor, nonTensor, nonTensorStack } from './api/non-tensor.js';

@@ -374,7 +374,7 @@ td_status td_assign_out(td_node *out, td_node *value);
 
 // ---- Pictures ----
 
-// Resizes a float [N, C, H, W] tensor as torch does. `size` is one number, or a height and a width.
+// Resizes an [N, C, H, W] tensor as torch does. `size` is one number, or a height and a width.
 td_status td_interpolate(td_node *tensor, td_ints size, td_filter filter, bool antialias,
                          bool aligns_corners, td_node **result);
 
@@ -382,14 +382,22 @@ typedef struct {
   int64_t height, width;
 } td_image_size;
 
-// The steps of preparing a picture for a model, in their order. Any size may be TD_NONE.
+// How a picture gets its new size. Any size may be TD_NONE.
+typedef struct {
+  td_image_size resize;
+  int64_t shortest_edge, longest_edge;
+  td_image_size crop;
+  td_image_size letterbox; // takes the place of all the others
+  bool aligns_start;       // a letterbox has all its padding below and to the right
+} td_image_geometry;
+
+// The steps of preparing a picture for a model, in their order.
 typedef struct {
   td_channels channels;
   td_ints background; // three bytes, or none to drop alpha
-  td_image_size resize;
-  int64_t shortest_edge, longest_edge;
+  td_image_geometry geometry;
   td_filter filter;
-  td_image_size crop;
+  td_ints fill;              // three bytes for the padding, or none for black
   td_reals scale, mean, std; // each one number, or one for each channel of the result
   bool channels_last;
   td_dtype dtype; // uint8, float16 or float32
@@ -407,7 +415,7 @@ td_status td_image_begin(td_image_size size, int64_t byte_count, const td_image_
                          td_image_job *job);
 // Takes the next rows from the job's `band`, which the caller has filled.
 void td_image_add_band(td_node *work);
-// Takes all the rows from a uint8 [H, W, C] tensor of the picture's size.
+// Takes all the rows from a uint8 tensor that has the picture's bytes.
 void td_image_add_tensor(td_node *work, const td_node *picture);
 
 // ---- Audio ----
@@ -464,5 +472,22 @@ typedef struct {
 // Each takes a float tensor of one dimension, and gives float32 [bins, frames].
 td_status td_spectrogram(td_node *samples, const td_spectrogram_options *options, td_node **result);
 td_status td_whisper_features(td_node *samples, int64_t bins, td_node **result);
+
+// ---- Boxes ----
+// A box is four numbers along the last dimension. Results are float64 if the boxes are, and
+// otherwise float32.
+
+td_status td_convert_boxes(td_node *boxes, td_box_format from, td_box_format to, td_node **result);
+// Takes corners in a prepared picture back to the original, which has `size`.
+td_status td_restore_boxes(td_node *boxes, td_image_size size, const td_image_geometry *geometry,
+                           td_node **result);
+
+typedef struct {
+  double iou;
+  td_node *classes; // or NULL
+  double min_score; // NaN for none
+  int64_t limit;    // or TD_NONE
+} td_nms_options;
+td_status td_nms(td_node *boxes, td_node *scores, const td_nms_options *options, td_node **result);
 
 #endif

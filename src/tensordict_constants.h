@@ -159,6 +159,13 @@ typedef enum {
 #define TD_CHANNELS_NAMES "rgb", "bgr", "gray"
 
 typedef enum {
+  TD_XYXY,
+  TD_XYWH,
+  TD_CXCYWH,
+} td_box_format;
+#define TD_BOX_FORMAT_NAMES "xyxy", "xywh", "cxcywh"
+
+typedef enum {
   TD_REDUCE_SUM,
   TD_REDUCE_PROD,
   TD_REDUCE_AMAX,

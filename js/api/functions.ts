@@ -72,8 +72,9 @@ export const F = {
   },
 
   /**
-   * Resizes the last two dimensions of a float tensor of shape `[batch, channels, height, width]`.
-   * Use it to bring a model's mask or depth map to the size of the picture.
+   * Resizes the last two dimensions of a tensor of shape `[batch, channels, height, width]`.
+   * Use it to bring a model's mask or depth map to the size of the picture. The nearest modes take
+   * every dtype, and the others only floats.
    *
    * @example
    * const depth = tensor([0, 4], { shape: [1, 1, 1, 2] });

@@ -39,6 +39,7 @@ export const typeScriptRules = {
     'js/core',
     'js/api',
     'js/audio',
+    'js/vision',
     'js/collate',
     'js/batcher/policy',
     'js/batcher/types.ts',

@@ -1,8 +1,9 @@
-// Resizing float tensors as torch does: down first and then across, a few rows at a time.
+// Resizing tensors as torch does. Floats blend down first and then across, a few rows at a time.
 #include "engine/work_area.h"
 #include "image/filters.h"
 #include "kernels/blend.h"
 #include "kernels/chunks.h"
+#include "kernels/kernels.h"
 #include "ops/arguments.h"
 
 enum { HEIGHT = 2, WIDTH = 3, ROWS_AT_A_TIME = 60 };
@@ -79,13 +80,7 @@ static void resize_plane(uint8_t *to, const td_view *plane, const side *sides, u
   }
 }
 
-static td_status resize(const td_view *to, const td_view *from, const method *m) {
-  size_t planes = td_shape_product(&to->shape, 0, HEIGHT);
-  if (planes == 0) return TD_OK;
-  side sides[2];
-  for (int d = HEIGHT; d <= WIDTH; d++) {
-    measure_side(&sides[d - HEIGHT], m, from->shape.size[d], to->shape.size[d]);
-  }
+static td_status blend_planes(const td_view *to, const td_view *from, const method *m, side *sides) {
   td_work_area area = {0};
   td_node *work;
   claim_arrays(&area, sides, td_compute_dtype(to->dtype));
@@ -96,7 +91,7 @@ static td_status resize(const td_view *to, const td_view *from, const method *m)
       s->windows[i] = window_of(&s->scaling, m, i, s->weights + i * s->most_weights);
     }
   }
-  for (size_t p = 0; p < planes; p++) {
+  for (size_t p = 0, planes = td_shape_product(&to->shape, 0, HEIGHT); p < planes; p++) {
     td_view old_plane = *from, new_plane = *to;
     td_view_select_flat(&old_plane, 0, HEIGHT, p);
     td_view_select_flat(&new_plane, 0, HEIGHT, p);
@@ -106,19 +101,57 @@ static td_status resize(const td_view *to, const td_view *from, const method *m)
   return TD_OK;
 }
 
+// The nearest filters only copy elements, so the dtype does not matter to them.
+static td_status copy_nearest(const td_view *to, const td_view *from, const method *m,
+                              const side *sides) {
+  td_node *table;
+  TD_TRY(td_leaf_new(&(td_shape){1, {to->shape.size[WIDTH]}}, TD_UINT32, &table));
+  uint32_t *columns = td_tensor_data(table);
+  double weight;
+  for (size_t x = 0; x < sides[1].count; x++) {
+    columns[x] = window_of(&sides[1].scaling, m, x, &weight).first;
+  }
+  for (size_t y = 0; y < sides[0].count; y++) {
+    td_view new_rows = *to, old_rows = *from, index = table->view;
+    td_view_narrow(&new_rows, HEIGHT, y, 1);
+    td_view_narrow(&old_rows, HEIGHT, window_of(&sides[0].scaling, m, y, &weight).first, 1);
+    old_rows.stride[WIDTH] = 0;
+    td_view_broadcast(&index, &new_rows.shape);
+    td_kernel_gather(&new_rows, &old_rows, &index, from->stride[WIDTH]);
+  }
+  td_node_free(table);
+  return TD_OK;
+}
+
+static bool is_nearest_filter(td_filter filter) {
+  return filter == TD_NEAREST || filter == TD_NEAREST_EXACT;
+}
+
+static td_status resize(const td_view *to, const td_view *from, const method *m) {
+  if (td_shape_numel(&to->shape) == 0) return TD_OK;
+  side sides[2];
+  for (int d = HEIGHT; d <= WIDTH; d++) {
+    measure_side(&sides[d - HEIGHT], m, from->shape.size[d], to->shape.size[d]);
+  }
+  return is_nearest_filter(m->filter) ? copy_nearest(to, from, m, sides)
+                                      : blend_planes(to, from, m, sides);
+}
+
 td_status td_interpolate(td_node *tensor, td_ints size, td_filter filter, bool antialias,
                          bool aligns_corners, td_node **result) {
   TD_TRY(td_check_tensor(tensor));
   td_dtype dtype = tensor->view.dtype;
   td_shape shape = tensor->shape;
-  if (!td_dtype_is_float(dtype)) return TD_FAIL(TD_DTYPE, "expected floats, got %T", dtype);
+  bool is_nearest = is_nearest_filter(filter);
+  if (!is_nearest && !td_dtype_is_float(dtype)) {
+    return TD_FAIL(TD_DTYPE, "expected floats, got %T, which only the nearest modes take", dtype);
+  }
   if (shape.ndim != 4 || shape.size[HEIGHT] == 0 || shape.size[WIDTH] == 0) {
     return TD_FAIL(TD_SHAPE, "expected [N, C, H, W] with H and W above 0, got %S", &shape);
   }
   if (size.count < 1 || size.count > 2 || size.at[0] < 1 || size.at[size.count - 1] < 1) {
     return TD_FAIL(TD_ARGUMENT, "expected size to be [height, width] above 0, got %I", &size);
   }
-  bool is_nearest = filter == TD_NEAREST || filter == TD_NEAREST_EXACT;
   if (is_nearest && (antialias || aligns_corners)) {
     return TD_FAIL(TD_ARGUMENT, "antialias and alignCorners are for bilinear and bicubic");
   }

@@ -14,13 +14,13 @@ typedef struct {
 
 // One channel of the result.
 typedef struct {
-  uint8_t *start;
+  uint8_t *start;                    // the picture's first pixel, past any padding
   size_t source;                     // which byte of a pixel it comes from
   uint32_t elements[TD_BYTE_VALUES]; // the scaled and normalised element for each value of the byte
 } td_result_channel;
 
 typedef struct {
-  size_t height, width;
+  size_t height, width, given_channels;
   uint8_t *band;
   size_t band_rows;
   td_pixel_steps band_steps;
@@ -29,6 +29,9 @@ typedef struct {
   uint32_t background;
 
   td_pixel_windows down, across;
+  // How many columns of the result are made at a time. It is all of them, unless the band is the
+  // whole picture.
+  size_t slice_columns;
   td_bits4 *strip;
   td_row_ring ring; // rows that have been resized across
   uint32_t *row;    // one row that has been resized both ways

@@ -6,15 +6,15 @@
 
 // One side of the picture, at each step.
 typedef struct {
-  int32_t given, resized, cropped;
+  int32_t given, resized, result;
+  int32_t offset; // where the resized picture starts in the result; below 0 if it is cropped
 } td_side_sizes;
 
 typedef struct {
   td_side_sizes height, width;
-  size_t channels; // of the picture as it is given
 } td_image_sizes;
 
-td_status td_find_image_sizes(td_image_size size, int64_t byte_count,
-                              const td_image_options *options, td_image_sizes *sizes);
+td_status td_find_image_sizes(td_image_size size, const td_image_geometry *geometry,
+                              td_image_sizes *sizes);
 
 #endif

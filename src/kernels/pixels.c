@@ -13,6 +13,12 @@ void td_load_strip(td_bits4 *strip, size_t width, const uint8_t *const *rows, si
   }
 }
 
+void td_colour_strip(td_bits4 *strip, size_t width) {
+  for (size_t x = 0; x < width; x++) {
+    strip[x] = channel_of(strip[x], 0) * 0x010101 | channel_of(strip[x], 1) << 24;
+  }
+}
+
 void td_lay_strip_on(td_bits4 *strip, size_t width, uint32_t background) {
   for (size_t x = 0; x < width; x++) {
     td_bits4 alpha = channel_of(strip[x], 3), laid = {0};

@@ -23,6 +23,8 @@ typedef struct {
 
 // Makes a strip from four rows. It reads four bytes at each pixel, however many channels it has.
 void td_load_strip(td_bits4 *strip, size_t width, const uint8_t *const *rows, size_t pixel_step);
+// Turns gray pixels, whose second channel may be alpha, into red, green, blue and alpha.
+void td_colour_strip(td_bits4 *strip, size_t width);
 // Lays pixels with alpha on an opaque one.
 void td_lay_strip_on(td_bits4 *strip, size_t width, uint32_t background);
 // Leaves each pixel's brightness in its first channel.

@@ -267,6 +267,17 @@ const FUNCTIONS = {
     }),
   ],
   whisperFeatures: () => [source([0.5, -0.5]), options({ bins: int(1) })],
+  convertBoxes: () => [source([[0, 0, 2, 2]]), word({ from: word('xywh'), to: word('cxcywh') })],
+  restoreBoxes: () => [
+    source([[0, 0, 2, 2]]),
+    word({ width: int(3), height: int(2) }),
+    options({ letterbox: options({ width: int(4), height: int(4), align: word('start') }) }),
+  ],
+  nms: () => [
+    source([[0, 0, 2, 2]]),
+    source([1]),
+    options({ iou: real(0.5), classes: optionalSource([0]), minScore: real(0), limit: anyInt(1) }),
+  ],
   repeatInterleave: () => [object(RECEIVERS.dict()), source(2), options({ dim: int(0) })],
   stack: () => [pair(), int(0), options({ out: object(undefined) })],
   cat: () => [pair(), int(0), options({ out: object(RECEIVERS.dict().repeat([2, 1]).zero_()) })],

@@ -1,7 +1,7 @@
 // What the recorded answers of Pillow and torch leave out: normalising, odd input, and refusals.
 import assert from 'node:assert/strict';
 import { arange, F, memory, prepareImage, tensor, TensorDict, zeros } from 'tensordict-wasm';
-import { failsWith, scopedTest as test } from '../support/index.js';
+import { DTYPES, failsWith, scopedTest as test } from '../support/index.js';
 
 const BYTES = [10, 20, 30, 255, 200, 150, 100, 0];
 const picture = (data = Uint8Array.from(BYTES)) => ({ data, width: 2, height: 1 });
@@ -84,12 +84,35 @@ test('a picture passes through without a whole copy of it in the arena', () => {
   assert.ok(peakLiveBytes - liveBytes < photo.data.length / 10);
 });
 
+test('a picture that gets far wider and shorter needs little more than its own size', () => {
+  const strip = blank(90, 4000, 3);
+  memory.resetPeak();
+  const result = prepareImage(strip, { resize: { width: 3000, height: 3 } });
+  const { peakLiveBytes, liveBytes } = memory.stats();
+  assert.deepEqual(result.shape, [3, 3, 3000]);
+  assert.ok(peakLiveBytes - liveBytes < strip.data.length + 1.25 * 2 ** 20);
+});
+
+test('a tensor or a record of two dimensions is a gray picture', () => {
+  const expected = prepareImage({ data: BYTES, width: 4, height: 2 });
+  const record = { data: Uint8Array.from(BYTES), shape: [2, 4] };
+  for (const image of [record, tensor(record)]) assert.ok(prepareImage(image).equals(expected));
+});
+
+test("a letterbox's padding is normalised as the picture is", () => {
+  const options = { letterbox: { width: 2, height: 3 }, channels: 'gray', scale: 1, mean: 14 };
+  const [rows] = prepareImage(blank(2, 1), options).toList();
+  assert.deepEqual(rows.flat(), [100, 100, -14, -14, 100, 100]);
+});
+
 test('a bad picture is refused by name', () => {
   const detached = picture();
   structuredClone(detached.data, { transfer: [detached.data.buffer] });
   for (const [image, code, ...mentions] of [
     [picture(new Uint8Array(7)), 'SHAPE', '7 bytes', '2 by 1'],
-    [picture(new Uint8Array(4)), 'SHAPE', '1, 3 or 4'],
+    [picture(new Uint8Array(10)), 'SHAPE', '1, 2, 3 or 4'],
+    [{ ...blank(2, 1, 3), channels: 4 }, 'SHAPE', '6 bytes', '4 channels'],
+    [{ ...blank(2, 1, 2), channels: 1 }, 'SHAPE', '4 bytes', '1 channels'],
     [picture(new Uint8Array(0)), 'SHAPE', '0 bytes'],
     [picture(new Float32Array(8)), 'DTYPE', 'float32'],
     [picture([0, 256]), 'DTYPE', '256'],
@@ -101,7 +124,7 @@ test('a bad picture is refused by name', () => {
     [blank(65536, 1), 'LIMIT', '65535'],
     [{ ...picture(), width: 20000, height: 20000 }, 'LIMIT', '20000 by 20000'],
     [zeros([3, 8, 8], { dtype: 'uint8' }), 'SHAPE', '[H, W, C]', '[3, 8, 8]'],
-    [zeros([8, 8], { dtype: 'uint8' }), 'SHAPE', '[8, 8]'],
+    [zeros([8], { dtype: 'uint8' }), 'SHAPE', '[8]'],
     [zeros([0, 8, 3], { dtype: 'uint8' }), 'ARGUMENT', 'got 0'],
     [zeros([8, 8, 3]), 'DTYPE', 'float32'],
     [new TensorDict({}, { batchSize: [2, 2, 3] }), 'DTYPE', 'no tensor'],
@@ -125,6 +148,14 @@ test('bad options are refused by name', () => {
     [{ crop: { width: 2 } }, 'ARGUMENT', 'crop.height'],
     [{ crop: { width: 0, height: 1 } }, 'ARGUMENT', 'crop', 'got 0'],
     [{ crop: { width: 20000, height: 20000 } }, 'LIMIT', 'crop'],
+    [{ letterbox: 640 }, 'ARGUMENT', 'letterbox'],
+    [{ letterbox: { width: 2 } }, 'ARGUMENT', 'letterbox.height'],
+    [{ letterbox: { width: 0, height: 2 } }, 'ARGUMENT', 'letterbox', 'got 0'],
+    [{ letterbox: { width: 20000, height: 20000 } }, 'LIMIT', 'letterbox'],
+    [{ letterbox: { width: 2, height: 2, fill: 256 } }, 'ARGUMENT', 'letterbox.fill'],
+    [{ letterbox: { width: 2, height: 2, fill: [] } }, 'ARGUMENT', 'letterbox.fill'],
+    [{ letterbox: { width: 2, height: 2, align: 'end' } }, 'ARGUMENT', 'center, start'],
+    [{ letterbox: { width: 2, height: 2 }, resize: { width: 2 } }, 'ARGUMENT', 'alone'],
     [{ background: [0, 0] }, 'ARGUMENT', 'background'],
     [{ background: [0, 0, 256] }, 'ARGUMENT', 'background'],
     [{ mean: [0, 0] }, 'ARGUMENT', 'mean', 'list of 3'],
@@ -142,6 +173,19 @@ test('the nearest element keeps its value, whatever that is', () => {
   const row = tensor([-0, NaN, Infinity, 1], { shape: [1, 1, 1, 4] });
   const doubled = [-0, -0, NaN, NaN, Infinity, Infinity, 1, 1];
   assert.deepEqual(F.interpolate(row, { size: [1, 8] }).toList(), [[[doubled]]]);
+});
+
+test('the nearest modes take every dtype', () => {
+  const places = arange(0, 24, 1, { dtype: 'float32' }).reshape([2, 1, 3, 4]);
+  for (const mode of ['nearest', 'nearest-exact']) {
+    const options = { size: [5, 3], mode };
+    for (const dtype of DTYPES) {
+      const expected = F.interpolate(places, options).to(dtype);
+      assert.ok(F.interpolate(places.to(dtype), options).equals(expected), dtype);
+    }
+  }
+  const label = 2n ** 62n + 1n;
+  assert.deepEqual(F.interpolate(tensor([[[[label]]]]), { size: [1, 2] }).toList(), [[[[label, label]]]]); // prettier-ignore
 });
 
 test('F.interpolate takes one size for both sides, and expanded or empty inputs', () => {
@@ -166,7 +210,7 @@ test('F.interpolate refuses by name', () => {
   for (const [input, options, code, mention] of [
     [zeros([3, 2, 2]), { size: 2 }, 'SHAPE', '[N, C, H, W]'],
     [zeros([1, 1, 0, 2]), { size: 2 }, 'SHAPE', 'above 0'],
-    [good.to('uint8'), { size: 2 }, 'DTYPE', 'uint8'],
+    [good.to('uint8'), { size: 2, mode: 'bilinear' }, 'DTYPE', 'uint8'],
     [good, undefined, 'ARGUMENT', 'size'],
     [good, { size: [2, 0] }, 'ARGUMENT', '[2, 0]'],
     [good, { size: [] }, 'ARGUMENT', 'size'],

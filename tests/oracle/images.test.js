@@ -1,4 +1,5 @@
-// prepareImage against Pillow's recorded answers, and F.interpolate against torch's.
+// prepareImage against the recorded answers of Pillow and of Hugging Face's DETR processor,
+// and F.interpolate against torch's.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { F, prepareImage, tensor } from 'tensordict-wasm';
@@ -9,6 +10,8 @@ import { readFixture } from './fixtures.js';
 const noise = (seed, outputLength) =>
   createHash('shake128', { outputLength }).update(seed).digest();
 
+const PICTURES = ['pictures', 'detector-pictures'].flatMap(readFixture);
+
 const PICTURE_FORMS = {
   bytes: (data, [height, width]) => ({ data, width, height }),
   'a record': (data, shape) => ({ data, shape }),
@@ -18,7 +21,7 @@ const PICTURE_FORMS = {
 
 for (const [name, form] of Object.entries(PICTURE_FORMS)) {
   test(`prepareImage gives Pillow's bytes for ${name}`, () => {
-    checkEach(readFixture('pictures'), ({ picture, options, shape, sha1 }) => {
+    checkEach(PICTURES, ({ picture, options, shape, sha1 }) => {
       const image = form(noise(`${picture[1]}x${picture[0]}`, numel(picture)), picture);
       const result = prepareImage(image, { ...options, layout: 'hwc', dtype: 'uint8' });
       assert.deepEqual(result.shape, shape);

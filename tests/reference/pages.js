@@ -28,8 +28,8 @@ export const PAGES = [
   {
     file: 'images.md',
     title: 'Images',
-    about: "How to turn a picture into a model's input.",
-    sources: ['api/images'],
+    about: "How to turn a picture into a model's input, and a detector's output into boxes.",
+    sources: ['vision/images', 'vision/boxes'],
   },
   {
     file: 'audio.md',

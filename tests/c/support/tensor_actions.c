@@ -112,13 +112,25 @@ static td_status run_interpolate(call *c, td_node **result) {
 
 // Some pictures are thin enough to be resized lying on their side.
 static void choose_picture(call *c) {
-  static const uint32_t channels[] = {1, 3, 4};
-  td_shape shape = {3, {1 + choose(20), 1 + choose(6), channels[choose(3)]}};
+  td_shape shape = {3, {1 + choose(20), 1 + choose(6), 1 + choose(4)}};
   if (one_in(8)) shape = (td_shape){3, {101 + choose(20), 1, 1}};
   c->operand = temporary(c, choose_leaf(&shape, TD_UINT8));
   for (int i = 0; i < 4; i++) c->table[i] = one_in(4) ? TD_NONE : 1 + choose(9);
   c->variant = choose(256);
   c->fill = choose(256);
+}
+
+static td_image_geometry geometry_of(const call *c) {
+  td_image_size none = {TD_NONE, TD_NONE}, first = {c->table[0], c->table[1]};
+  td_image_size second = {c->table[3] == TD_NONE ? TD_NONE : c->table[2], c->table[3]};
+  switch (c->variant >> 4 & 3) {
+  case 0:
+    return (td_image_geometry){none, TD_NONE, TD_NONE, none, second, c->variant & 64};
+  case 1:
+    return (td_image_geometry){none, first.height, first.width, second, none, false};
+  default:
+    return (td_image_geometry){first, TD_NONE, TD_NONE, second, none, false};
+  }
 }
 
 static td_status run_prepare_image(call *c, td_node **result) {
@@ -133,11 +145,9 @@ static td_status run_prepare_image(call *c, td_node **result) {
   td_image_options options = {
       .channels = (td_channels)(c->fill % 3),
       .background = {c->variant & 4 ? 3 : 0, (int64_t[]){1, 2, 255}},
-      .resize = {c->table[0], c->table[1]},
-      .shortest_edge = TD_NONE,
-      .longest_edge = TD_NONE,
+      .geometry = geometry_of(c),
       .filter = filters[c->variant % 4],
-      .crop = {c->table[3] == TD_NONE ? TD_NONE : c->table[2], c->table[3]},
+      .fill = {c->variant & 128 ? 3 : 0, (int64_t[]){3, 2, 1}},
       .scale = one,
       .mean = one,
       .std = one,
@@ -153,6 +163,32 @@ static td_status run_prepare_image(call *c, td_node **result) {
   return TD_OK;
 }
 
+// The boxes are `other`. The operand serves as both the scores and the classes.
+static void choose_boxes(call *c) {
+  td_shape shape = {2, {choose(12), 4}};
+  c->other = temporary(c, choose_leaf(&shape, choose_dtype()));
+  c->operand = choose_table(c, &(td_shape){1, {shape.size[0]}}, TD_FLOAT32, 0, 2);
+  for (int i = 0; i < 4; i++) c->table[i] = one_in(4) ? TD_NONE : 1 + choose(9);
+  c->variant = choose(256);
+  c->length = one_in(2) ? TD_NONE : choose_int(0, 5);
+}
+
+static td_status run_convert_boxes(call *c, td_node **result) {
+  return td_convert_boxes(c->other, (td_box_format)(c->variant % 3),
+                          (td_box_format)(c->variant / 3 % 3), result);
+}
+
+static td_status run_restore_boxes(call *c, td_node **result) {
+  td_image_geometry geometry = geometry_of(c);
+  return td_restore_boxes(c->other, (td_image_size){5, 7}, &geometry, result);
+}
+
+static td_status run_nms(call *c, td_node **result) {
+  td_nms_options options = {0.3, c->variant & 1 ? c->operand : NULL,
+                            c->variant & 2 ? 1 : __builtin_nan(""), c->length};
+  return td_nms(c->other, c->operand, &options, result);
+}
+
 const action tensor_actions[] = {
     {"matmul", MAKES_COPY, choose_matmul, .run = run_matmul},
     {"nonzero", MAKES_COPY, choose_tensor, .run = run_nonzero},
@@ -161,5 +197,8 @@ const action tensor_actions[] = {
     {"multinomial", MAKES_COPY, choose_multinomial, .run = run_multinomial},
     {"interpolate", MAKES_COPY, choose_interpolate, .run = run_interpolate},
     {"prepare_image", MAKES_COPY, choose_picture, .run = run_prepare_image},
+    {"convert_boxes", MAKES_COPY, choose_boxes, .run = run_convert_boxes},
+    {"restore_boxes", MAKES_COPY, choose_boxes, .run = run_restore_boxes},
+    {"nms", MAKES_COPY, choose_boxes, .run = run_nms},
     {0},
 };

@@ -1,47 +1,63 @@
 // From a picture's bytes to the tensor that a model takes.
 import { Channels, Filter, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
-import {
-  isList,
-  isPlainObject,
-  readChoice,
-  readInt,
-  readInts,
-  readOptionalInt,
-  readOptions,
-} from '../base/arguments.js';
+import type { Tensor } from '../api/tensor.js';
+import { isList, readChoice, readInts, readOptions } from '../base/arguments.js';
 import { ARRAY_TYPES, dtypeCode, numelOf } from '../base/dtypes.js';
-import { fail, refuse } from '../base/errors.js';
-import { checked } from '../nodes/checked.js';
+import { refuse } from '../base/errors.js';
 import { bufferOf, byteOffsetOf } from '../base/typed-arrays.js';
 import { writeElements } from '../core/build.js';
-import { readPicture } from '../input/picture.js';
 import type { Elements, RecordSource } from '../input/source.js';
+import { checked } from '../nodes/checked.js';
 import { wrapResult } from '../nodes/handles.js';
-import type { Tensor } from './tensor.js';
+import { IMAGE_OPTIONS, readGeometry } from './geometry.js';
+import { readPicture } from './picture.js';
 
 /**
  * A picture as bytes. An `ImageData` of a canvas is one, and so is a `RawImage` of Transformers.js.
  */
 export interface Pixels {
-  /** The bytes, row by row, with 1 (gray), 3 (RGB) or 4 (RGBA) for each pixel. */
+  /** The bytes, row by row, with 1 (gray), 2 (gray, alpha), 3 (RGB) or 4 (RGBA) a pixel. */
   readonly data: ArrayLike<number>;
   /** The number of pixels in a row. */
   readonly width: number;
   /** The number of rows. */
   readonly height: number;
+  /** The number of bytes in a pixel. If it is given, `data` must agree, or `SHAPE` is thrown. */
+  readonly channels?: number;
 }
 
 /**
  * A new size for a picture, in pixels. To keep its proportions, give only `width` or `height`, or
  * the length that its `shortestEdge` or `longestEdge` should have. The other side is then rounded
  * down, but is at least 1.
+ *
+ * With both edges, the shortest gets its length unless the longest would then pass its own. That is
+ * the rule of Hugging Face's DETR processor, with the same rounding.
  */
 export type ImageResize =
   | { width: number; height?: number }
   | { height: number }
-  | { shortestEdge: number }
+  | { shortestEdge: number; longestEdge?: number }
   | { longestEdge: number };
+
+/**
+ * A size to fit a whole picture into, as YOLO does. The picture is scaled by the smaller of the two
+ * ratios, its sides are rounded to the nearest pixel, and the rest is padded.
+ */
+export interface Letterbox {
+  /** The width of the result. */
+  width: number;
+  /** The height of the result. */
+  height: number;
+  /** What to pad with: one byte for all channels, or `[red, green, blue]`. The default is 114. */
+  fill?: number | ArrayLike<number>;
+  /**
+   * Where the picture goes. The default is `'center'`, with the offsets rounded down, and `'start'`
+   * is the top left corner.
+   */
+  align?: 'center' | 'start';
+}
 
 /** The dtypes that {@link prepareImage} can give. */
 export type ImageDType = 'float32' | 'float16' | 'uint8';
@@ -64,6 +80,8 @@ export interface ImageOptions<D extends ImageDType = ImageDType> {
    * picture is padded with black. By default nothing is cropped.
    */
   crop?: { width: number; height: number };
+  /** Scales and pads the picture to this size. It cannot be given with `resize` or `crop`. */
+  letterbox?: Letterbox;
   /**
    * The factor in `(x × scale − mean) / std`, which is what each byte `x` becomes. It is one
    * number, or one for each channel of the result. The default is 1/255.
@@ -97,26 +115,6 @@ function choose<Choice extends string>(what: string, value: unknown, choices: Ch
   return choices[readChoice(op, what, value, choices)];
 }
 
-/** Gives the height, the width, the shortest edge and the longest edge, as far as they are given. */
-function readResize(resize: unknown): (number | undefined)[] {
-  if (resize === undefined) return [];
-  const names = ['height', 'width', 'shortestEdge', 'longestEdge'];
-  const given = isPlainObject(resize) ? readOptions(op, resize, names) : {};
-  const sides = names.map((name) => readOptionalInt(op, `resize.${name}`, given[name]));
-  const [height, width, ...edges] = sides;
-  if ([height ?? width, ...edges].filter((side) => side !== undefined).length !== 1) {
-    fail(op, 'ARGUMENT', 'resize takes { width, height }, { shortestEdge } or { longestEdge }');
-  }
-  return sides;
-}
-
-function readCrop(crop: unknown): (number | undefined)[] {
-  if (crop === undefined) return [];
-  if (!isPlainObject(crop)) refuse(op, 'crop', '{ width, height }', crop);
-  const { height, width } = readOptions(op, crop, ['width', 'height']);
-  return [readInt(op, 'crop.height', height), readInt(op, 'crop.width', width)];
-}
-
 function readPerChannel(what: string, value: unknown, channels: number): number[] {
   const isPerChannel = isList(value) && value.length === channels;
   const values = isPerChannel ? Array.from({ length: channels }, (_, c) => value[c]) : [value];
@@ -141,11 +139,15 @@ function addBands(job: { work: NodePtr; band: number; bandBytes: number }, pixel
 
 /**
  * Turns a picture into a model's input, by resizing, cropping and normalising it. The resized bytes
- * are the same as those of Python's Pillow, in every browser and in Node.
+ * are the same as those of Python's Pillow 12.3, in every browser and in Node.
  *
  * `image` is bytes with a width and a height, or a uint8 tensor or record of shape
- * `[height, width, channels]`. At every step, a side may have up to 65,535 pixels, and the picture
- * up to 2²⁸. A larger one throws `LIMIT`.
+ * `[height, width]` or `[height, width, channels]`. At every step, a side may have up to 65,535
+ * pixels, and the picture up to 2²⁸. A larger one throws `LIMIT`.
+ *
+ * The picture passes through a few rows at a time, so a large photo needs little memory beside its
+ * result. It is copied whole only if it gets shorter and is over 100 times as tall as wide, or if
+ * it gets so much shorter that the rows under the filter would take more room than the copy.
  *
  * @example
  * const picture = { data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 };
@@ -157,24 +159,12 @@ export function prepareImage<D extends ImageDType = 'float32'>(
   image: Pixels | Tensor | RecordSource,
   options?: ImageOptions<D>,
 ): Tensor<NoInfer<D>> {
-  const given = readOptions(op, options, [
-    'channels',
-    'background',
-    'resize',
-    'resample',
-    'crop',
-    'scale',
-    'mean',
-    'std',
-    'layout',
-    'dtype',
-  ]);
+  const given = readOptions(op, options, IMAGE_OPTIONS);
   const { background = [], scale = 1 / 255, mean = 0, std = 1 } = given;
   const channels = choose('channels', given.channels, ['rgb', 'bgr', 'gray']);
   const colour = readInts(op, 'background', background);
-  const [resizeHeight, resizeWidth, shortestEdge, longestEdge] = readResize(given.resize);
+  const { geometry, fill } = readGeometry(op, given);
   const filter = choose('resample', given.resample, ['bilinear', 'bicubic', 'lanczos', 'nearest']);
-  const [cropHeight, cropWidth] = readCrop(given.crop);
   const [scales, means, stds] = Object.entries({ scale, mean, std }).map(([name, value]) =>
     readPerChannel(name, value, channels === 'gray' ? 1 : 3),
   );
@@ -192,13 +182,9 @@ export function prepareImage<D extends ImageDType = 'float32'>(
       byteCount,
       Channels[channels],
       colour,
-      resizeHeight,
-      resizeWidth,
-      shortestEdge,
-      longestEdge,
+      ...geometry,
       Filter[filter],
-      cropHeight,
-      cropWidth,
+      fill,
       scales,
       means,
       stds,

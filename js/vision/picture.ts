@@ -1,10 +1,10 @@
-// Reading a user's picture: bytes with a width and a height, or a [H, W, C] tensor or record.
-import { readInt } from '../base/arguments.js';
+// Reading a user's picture: bytes with a width and a height, or a tensor or record of them.
+import { readInt, readOptionalInt } from '../base/arguments.js';
 import { numelOf } from '../base/dtypes.js';
 import { fail, refuse, showList } from '../base/errors.js';
 import { findHandle, liveNode, type Handle } from '../nodes/handles.js';
 import { describe } from '../nodes/read.js';
-import { asRecord, readSource, type Elements } from './source.js';
+import { asRecord, readSource, type Elements } from '../input/source.js';
 
 export interface Picture {
   height: number;
@@ -24,9 +24,9 @@ function readBytes(op: string, source: unknown): Elements {
 }
 
 function withShape(op: string, pixels: Picture['pixels'], shape: number[]): Picture {
-  const [height, width, channels] = shape;
-  if (shape.length !== 3 || ![1, 3, 4].includes(channels)) {
-    fail(op, 'SHAPE', `expected [H, W, C] with 1, 3 or 4 channels, got ${showList(shape)}`);
+  const [height, width, channels = 1] = shape;
+  if (shape.length < 2 || shape.length > 3 || channels < 1 || channels > 4) {
+    fail(op, 'SHAPE', `expected [H, W], or [H, W, C] with 1 to 4 channels, got ${showList(shape)}`);
   }
   return { height, width, byteCount: numelOf(shape), pixels };
 }
@@ -42,9 +42,15 @@ export function readPicture(op: string, image: unknown): Picture {
     const elements = readBytes(op, image);
     return withShape(op, elements, elements.shape);
   }
-  const { data, width, height } = (image ?? {}) as Record<string, unknown>;
+  const { data, width, height, channels } = (image ?? {}) as Record<string, unknown>;
   if (data === undefined) refuse(op, 'the picture', '{ data, width, height } or a tensor', image);
   const size = { height: readInt(op, 'height', height), width: readInt(op, 'width', width) };
+  const stated = readOptionalInt(op, 'channels', channels);
   const pixels = readBytes(op, data);
-  return { ...size, byteCount: numelOf(pixels.shape), pixels };
+  const byteCount = numelOf(pixels.shape);
+  if (stated !== undefined && byteCount !== size.width * size.height * stated) {
+    const claim = `${size.width} by ${size.height} pixels of ${stated} channels`;
+    fail(op, 'SHAPE', `data has ${byteCount} bytes, which is not ${claim}`);
+  }
+  return { ...size, byteCount, pixels };
 }
