@@ -13,6 +13,7 @@ const SECTIONS = {
   images: { module: 'images/section.js', title: 'Pictures to tensors against the peers' },
   audio: { module: 'audio/section.js', title: 'Recordings to tensors against the peers' },
   sweep: { module: 'sections/sweep.js', title: 'Padding by row length, against memcpy' },
+  cliffs: { module: 'sections/cliffs.js', title: 'Every op by dtype and layout, against float32' },
   scaling: { module: 'sections/scaling.js', title: 'Ten times the work' },
   startup: { module: 'sections/startup.js', title: 'Download size and time to a first result' },
   chromium: { module: 'sections/chromium.js', title: 'The races in Chromium' },

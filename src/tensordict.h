@@ -328,8 +328,8 @@ td_status td_reduce(td_reduction which, td_node *node, const td_reduce_options *
 // Whether any element in the tree that `mask` (or NULL) lets count has the given truth.
 td_status td_find_truth(td_node *node, td_node *mask, bool truth, bool *is_found);
 
-// For tensors only. `other` is a tensor too.
-td_status td_matmul(td_node *tensor, td_node *other, td_node **result);
+// For tensors only. `other` is a tensor too. With no `dtype`, the two are promoted.
+td_status td_matmul(td_node *tensor, td_node *other, const td_dtype *dtype, td_node **result);
 td_status td_nonzero(td_node *tensor, td_node **result);
 // A view, whose windows may overlap.
 td_status td_unfold(td_node *tensor, int64_t dim, int64_t size, int64_t step, td_node **result);

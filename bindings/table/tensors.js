@@ -5,7 +5,10 @@ const making = (takes) => ({ takes: { node: 'node', ...takes }, gives: 'node', c
 
 /** @type {import('./rows.js').Calls} */
 export const CALLS = {
-  matmul: making({ other: 'node' }),
+  matmul: {
+    ...making({ other: 'node', hasDtype: 'flag', dtype: 'Dtype' }),
+    call: 'td_matmul(node, other, has_dtype ? &dtype : NULL, result)',
+  },
   nonzero: making({}),
   unfold: making({ dim: 'int', size: 'int', step: 'int' }),
 };

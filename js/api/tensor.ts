@@ -9,7 +9,9 @@ import { borrow } from '../core/loan.js';
 import { draw } from '../core/rng.js';
 import { describe, readElements, readRecord, type Info } from '../nodes/read.js';
 import {
+  dtypeCode,
   numelOf,
+  readDType,
   type DType,
   type Nested,
   type OwnArrays,
@@ -302,7 +304,7 @@ export class Tensor<D extends DType = DType> extends Numeric {
    * of bools is true where any pair is true. 16-bit floats are multiplied in float32 and rounded
    * once. A row of the result does not depend on the strides, or on the other rows.
    *
-   * It is fastest in float32, when the dimension that is summed over is the last in memory on both
+   * It is fastest when the dimension that is summed over is the last in memory on both
    * sides. So keep a large matrix with one vector in each row, and multiply by its
    * `transpose(0, 1)`, which copies nothing.
    *
@@ -310,16 +312,23 @@ export class Tensor<D extends DType = DType> extends Numeric {
    * const vectors = tensor([[1, 0], [0, 1], [1, 1]]);
    * console.log(tensor([[2, 3]]).matmul(vectors.transpose(0, 1)).toList()); // [[2, 3, 5]]
    */
-  matmul<Other extends Tensor | Source>(other: Other): Promoted<this, Other> {
+  matmul<Other extends Tensor | Source>(
+    other: Other,
+    options?: { dtype?: undefined },
+  ): Promoted<this, Other>;
+  /**
+   * With the option `dtype`, it multiplies in that dtype and gives it, without a converted copy of
+   * either side. So int8 by int8 into `'int32'` does not wrap. An integer dtype for floats, or bool
+   * for numbers, throws `DTYPE`.
+   */
+  matmul<To extends DType>(other: Tensor | Source, options: { dtype: To }): Tensor<To>;
+  matmul(other: Tensor | Source, options?: { dtype?: DType }): unknown {
     const op = 'matmul';
+    const { dtype } = readOptions(op, options, ['dtype']);
+    const hasDtype = dtype !== undefined;
+    const code = dtypeCode(hasDtype ? readDType(op, dtype) : 'float32');
     const operands = [readOperand(op, other)];
-    const product = perform<unknown>(
-      op,
-      this,
-      (node, [right]) => calls.matmul(node, right),
-      operands,
-    );
-    return product as Promoted<this, Other>;
+    return perform(op, this, (node, [right]) => calls.matmul(node, right, hasDtype, code), operands);
   }
 
   /**

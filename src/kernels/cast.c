@@ -1,7 +1,8 @@
-// Converting and comparing dtypes. Values pass through a short buffer of 64-bit lanes, so there
-// is one loop per dtype each way, not one per pair.
+// Converting and comparing dtypes. What cast_vectors.c leaves passes through a short buffer of
+// 64-bit lanes, so there is one loop per dtype each way, not one per pair.
 #include "kernels/cast.h"
 
+#include "kernels/halves.h"
 #include "kernels/kernels.h"
 #include "kernels/loop.h"
 #include "kernels/runs.h"
@@ -15,42 +16,10 @@ typedef struct {
   };
 } lanes;
 
-static inline float float_from_bits(uint32_t bits) {
-  float value;
-  memcpy(&value, &bits, 4);
-  return value;
-}
-
-static inline uint32_t float_to_bits(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, 4);
-  return bits;
-}
-
-static inline float half_to_float(uint32_t half) {
-  uint32_t magnitude = (half & 0x7FFF) << 13;
-  // Scaling moves the exponent's bias, and normalises subnormals on the way.
-  uint32_t finite = float_to_bits(float_from_bits(magnitude) * 0x1p112F);
-  uint32_t bits = magnitude >= 0x7C00 << 13 ? magnitude | 0x7F800000 : finite;
-  return float_from_bits(bits | (half & 0x8000) << 16);
-}
-
-// Drops the low `count` bits, rounding to nearest and ties to even.
-static inline uint32_t round_off(uint32_t bits, int count) {
-  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
-}
-
-static inline uint16_t float_to_half(float value) {
-  uint32_t magnitude = float_to_bits(value) & 0x7FFFFFFF;
-  // Beside 0.5, a float's last place is a subnormal half's, so the addition does the rounding.
-  uint32_t subnormal = float_to_bits(float_from_bits(magnitude) + 0.5F) - float_to_bits(0.5F);
-  uint32_t normal = round_off(magnitude - (112U << 23), 13);
-  uint32_t half = magnitude < 113U << 23 ? subnormal : TD_MIN(normal, 0x7C00U);
-  return (uint16_t)((magnitude > 0x7F800000 ? 0x7E00 : half) | (float_to_bits(value) >> 31) << 15);
-}
-
-static inline uint16_t float_to_bfloat(float value) {
-  return __builtin_isnan(value) ? 0x7FC0 : (uint16_t)round_off(float_to_bits(value), 16);
+static inline float from_half(int16_t half, td_dtype dtype) {
+  td_floats4 floats[2];
+  (dtype == TD_FLOAT16 ? td_widen_float16 : td_widen_bfloat16)(floats, (td_halves8){half});
+  return floats[0][0];
 }
 
 // Truncates, saturating at 64 bits; narrower integers then wrap.
@@ -91,9 +60,9 @@ TD_OUTLINE static void load(lanes *out, const uint8_t *from, size_t step, td_dty
   case TD_INT64:
     LOAD(uint64_t, natural, x);
   case TD_FLOAT16:
-    LOAD(uint16_t, real, half_to_float(x));
+    LOAD(int16_t, real, from_half(x, TD_FLOAT16));
   case TD_BFLOAT16:
-    LOAD(uint16_t, real, float_from_bits((uint32_t)x << 16));
+    LOAD(int16_t, real, from_half(x, TD_BFLOAT16));
   case TD_FLOAT32:
     LOAD(float, real, x);
   case TD_FLOAT64:
@@ -143,9 +112,9 @@ TD_OUTLINE static void store(uint8_t *to, size_t step, td_dtype dtype, lanes *va
   case TD_INT32:
     STORE(uint32_t, values->natural[i]);
   case TD_FLOAT16:
-    STORE(uint16_t, float_to_half((float)values->real[i]));
+    STORE(uint16_t, td_to_float16(td_splat4((float)values->real[i]))[0]);
   case TD_BFLOAT16:
-    STORE(uint16_t, float_to_bfloat((float)values->real[i]));
+    STORE(uint16_t, td_to_bfloat16(td_splat4((float)values->real[i]))[0]);
   case TD_FLOAT32:
     STORE(float, values->real[i]);
   case TD_FLOAT64:
@@ -153,59 +122,6 @@ TD_OUTLINE static void store(uint8_t *to, size_t step, td_dtype dtype, lanes *va
   default:
     STORE(uint64_t, values->natural[i]);
   }
-}
-
-#define FOUR(type) type __attribute__((vector_size(4 * sizeof(type))))
-
-#define CONVERT(from_type, via_type, to_type, is_in_range)                                         \
-  for (; done + 4 <= count; done += 4) {                                                           \
-    FOUR(from_type) x;                                                                             \
-    memcpy(&x, from + done * sizeof(from_type), sizeof x);                                         \
-    if (!(is_in_range)) break;                                                                     \
-    FOUR(via_type) via = __builtin_convertvector(x, FOUR(via_type));                               \
-    FOUR(to_type) y = __builtin_convertvector(via, FOUR(to_type));                                 \
-    memcpy(to + done * sizeof(to_type), &y, sizeof y);                                             \
-  }                                                                                                \
-  break
-
-#define PAIR(from, to) ((from)*16 + (to))
-
-static inline bool fit_int32(FOUR(float) x) {
-  td_vector64 fits = (td_vector64)((x < 0x1p31F) & (x >= -0x1p31F));
-  return (fits[0] & fits[1]) == UINT64_MAX;
-}
-
-// Converts packed values of the commonest pairs four at a time, and says how many it did.
-static size_t convert_directly(uint8_t *to, td_dtype to_dtype, const uint8_t *from,
-                               td_dtype from_dtype, size_t count) {
-  size_t done = 0;
-  switch (PAIR(from_dtype, to_dtype)) {
-  case PAIR(TD_UINT8, TD_FLOAT32):
-    CONVERT(uint8_t, int32_t, float, true);
-  case PAIR(TD_INT16, TD_FLOAT32):
-    CONVERT(int16_t, int32_t, float, true);
-  case PAIR(TD_INT32, TD_FLOAT32):
-    CONVERT(int32_t, float, float, true);
-  case PAIR(TD_FLOAT64, TD_FLOAT32):
-    CONVERT(double, float, float, true);
-  case PAIR(TD_FLOAT32, TD_FLOAT64):
-    CONVERT(float, double, double, true);
-  case PAIR(TD_INT32, TD_FLOAT64):
-    CONVERT(int32_t, double, double, true);
-  case PAIR(TD_INT32, TD_INT64):
-    CONVERT(int32_t, int64_t, int64_t, true);
-  case PAIR(TD_UINT8, TD_INT32):
-    CONVERT(uint8_t, int32_t, int32_t, true);
-  case PAIR(TD_INT32, TD_UINT8):
-    CONVERT(int32_t, uint8_t, uint8_t, true);
-  case PAIR(TD_FLOAT32, TD_INT32):
-    CONVERT(float, int32_t, int32_t, fit_int32(x));
-  case PAIR(TD_FLOAT32, TD_UINT8):
-    CONVERT(float, int32_t, uint8_t, fit_int32(x));
-  default:
-    break;
-  }
-  return done;
 }
 
 static void cast_through_lanes(td_run to, td_run from, size_t count) {
@@ -219,10 +135,40 @@ static td_run skip(td_run run, size_t count) {
   return run;
 }
 
+TD_INLINE void copy_run_of(td_run to, td_run from, size_t count, size_t width) {
+#pragma GCC unroll 4
+  for (size_t i = 0, to_at = 0, from_at = 0; i < count; i++, to_at += to.step, from_at += from.step) {
+    uint64_t element;
+    memcpy(&element, from.data + from_at, width);
+    memcpy(to.data + to_at, &element, width);
+  }
+}
+
+TD_OUTLINE static void copy_run(td_run to, td_run from, size_t count) {
+#define COPY(WIDTH) copy_run_of(to, from, count, WIDTH)
+  TD_FOR_WIDTH(td_dtype_width(to.dtype), COPY)
+#undef COPY
+}
+
 TD_OUTLINE void td_cast_run(td_run to, td_run from, size_t count) {
-  bool is_packed = to.step == td_dtype_width(to.dtype) && from.step == td_dtype_width(from.dtype);
-  size_t done = is_packed ? convert_directly(to.data, to.dtype, from.data, from.dtype, count) : 0;
-  if (done < count) cast_through_lanes(skip(to, done), skip(from, done), count - done);
+  enum { FEWEST_FOR_VECTORS = 8 };
+  size_t to_width = td_dtype_width(to.dtype), from_width = td_dtype_width(from.dtype);
+  if (to.dtype == from.dtype && (to.step != to_width || from.step != from_width)) {
+    copy_run(to, from, count);
+    return;
+  }
+  if (count < FEWEST_FOR_VECTORS) {
+    cast_through_lanes(to, from, count);
+    return;
+  }
+  // A side with gaps is packed on its way, so that vectors can do the converting.
+  _Alignas(16) uint8_t buffers[2][TD_CHUNK * sizeof(uint64_t)];
+  td_run source = {from.step == from_width ? from.data : buffers[0], from_width, from.dtype};
+  td_run result = {to.step == to_width ? to.data : buffers[1], to_width, to.dtype};
+  if (source.data != from.data) copy_run(source, from, count);
+  size_t done = td_cast_vectors(result.data, to.dtype, source.data, from.dtype, count);
+  if (done < count) cast_through_lanes(skip(result, done), skip(source, done), count - done);
+  if (result.data != to.data) copy_run(to, result, count);
 }
 
 TD_OUTLINE void td_kernel_cast(const td_view *to, const td_view *from) {

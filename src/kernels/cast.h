@@ -17,4 +17,9 @@ typedef struct {
 // Converts up to TD_CHUNK elements. The runs may start at the same address if `to` is no wider.
 void td_cast_run(td_run to, td_run from, size_t count);
 
+// Converts as many of the first packed elements as it can with vectors, and says how many that is.
+// It may be none. `count` has no limit, and the two sides may start together as above.
+size_t td_cast_vectors(uint8_t *to, td_dtype to_dtype, const uint8_t *from, td_dtype from_dtype,
+                       size_t count);
+
 #endif

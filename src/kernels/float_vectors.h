@@ -15,12 +15,8 @@ TD_INLINE td_floats4 td_load4(const float *from) {
   return (td_floats4)td_load((const uint8_t *)from);
 }
 
-// For a loop that may read up to TD_GUARD_BYTES past a tensor's end, and ignores what it finds
-// there. That is safe in the arena, which AddressSanitizer cannot know.
-__attribute__((no_sanitize("address"))) static inline td_floats4
-td_load4_past_end(const float *from) {
-  typedef float unaligned4 __attribute__((vector_size(16), aligned(4)));
-  return *(const unaligned4 *)from;
+TD_INLINE td_floats4 td_load4_past_end(const float *from) {
+  return (td_floats4)td_load_past_end((const uint8_t *)from);
 }
 
 TD_INLINE void td_store4(float *to, td_floats4 value) {

@@ -157,12 +157,6 @@ TD_COMPACT static void normalize_doubles(double *to, const double *from, size_t 
 // ---- Any line ----
 
 TD_COMPACT static void cast_line(td_run to, td_run from, size_t length) {
-  if (to.dtype == TD_FLOAT32 && from.dtype == TD_FLOAT32) {
-    for (size_t i = 0; i < length; i++) {
-      *(float *)(to.data + i * to.step) = *(const float *)(from.data + i * from.step);
-    }
-    return;
-  }
   for (size_t start = 0; start < length; start += TD_CHUNK) {
     td_cast_run(td_run_from(to, start), td_run_from(from, start),
                 TD_MIN(length - start, (size_t)TD_CHUNK));

@@ -42,6 +42,14 @@ TD_INLINE td_vector td_load(const uint8_t *from) {
   return value;
 }
 
+// For a loop that may read up to TD_GUARD_BYTES past a tensor's end, and ignores what it finds
+// there. That is safe in the arena, which AddressSanitizer cannot know.
+__attribute__((no_sanitize("address"))) static inline td_vector
+td_load_past_end(const uint8_t *from) {
+  typedef uint8_t unaligned __attribute__((vector_size(16), aligned(1)));
+  return *(const unaligned *)from;
+}
+
 TD_INLINE void td_store(uint8_t *to, td_vector value) {
   memcpy(to, &value, 16);
 }

@@ -27,9 +27,19 @@ __attribute__((noinline)) static void split(const td_node *tensor, int along, si
   s->vectors.vector_stride = view->stride[dim];
 }
 
-static td_status result_dtype(const td_node *left, const td_node *right, td_dtype *dtype) {
+// Bools, then integers, then floats.
+static int kind_of(td_dtype dtype) {
+  return td_dtype_is_float(dtype) ? 2 : td_dtype_is_integer(dtype);
+}
+
+static td_status result_dtype(const td_node *left, const td_node *right, const td_dtype *asked,
+                              td_dtype *dtype) {
   td_input_type types[] = {td_input_type_of(left, false), td_input_type_of(right, false)};
   TD_TRY(td_promote(types, 2, dtype));
+  if (asked && kind_of(*asked) < kind_of(*dtype)) {
+    return TD_FAIL(TD_DTYPE, "cannot multiply %T values in %T; convert them first", *dtype, *asked);
+  }
+  if (asked) *dtype = *asked;
   return right->operand.has_no_dtype ? td_check_exact_view(&right->view, *dtype) : TD_OK;
 }
 
@@ -62,7 +72,7 @@ static td_status refuse_shapes(const td_node *tensor, const td_node *other, cons
   return TD_FAIL(TD_SHAPE, "cannot multiply %S by %S: %s", &tensor->shape, &other->shape, reason);
 }
 
-td_status td_matmul(td_node *tensor, td_node *other, td_node **result) {
+td_status td_matmul(td_node *tensor, td_node *other, const td_dtype *dtype, td_node **result) {
   TD_TRY(td_check_tensor(tensor));
   if (other->kind != TD_CONSTANT || td_is_non_tensor(other)) TD_TRY(td_check_tensor(other));
   if (tensor->shape.ndim == 0 || other->kind == TD_CONSTANT || other->shape.ndim == 0) {
@@ -81,9 +91,9 @@ td_status td_matmul(td_node *tensor, td_node *other, td_node **result) {
   if (tensor->shape.ndim > 1) shape.size[shape.ndim++] = (uint32_t)left.vectors.count;
   if (other->shape.ndim > 1) shape.size[shape.ndim++] = (uint32_t)right.vectors.count;
   TD_TRY(td_shape_check(&shape));
-  td_dtype dtype;
-  TD_TRY(result_dtype(tensor, other, &dtype));
-  TD_TRY(td_leaf_new(&shape, dtype, result));
+  td_dtype computed;
+  TD_TRY(result_dtype(tensor, other, dtype, &computed));
+  TD_TRY(td_leaf_new(&shape, computed, result));
   multiply(&left, &right, &(*result)->view);
   return TD_OK;
 }

@@ -16,7 +16,7 @@ static void check_product(const int64_t *sizes, td_dtype dtype, int layouts) {
   td_node *left = filled(sizes[0], sizes[1], dtype, layouts & 1);
   td_node *right = filled(sizes[1], sizes[2], dtype, layouts & 2);
   td_node *product, *expected;
-  CHECK_OK(td_matmul(left, right, &product));
+  CHECK_OK(td_matmul(left, right, NULL, &product));
   CHECK_OK(td_tensor_full(INTS(sizes[0], sizes[2]), dtype, NUMBER((double)sizes[1]), &expected));
   bool is_equal;
   CHECK_OK(td_equals(product, expected, &is_equal));

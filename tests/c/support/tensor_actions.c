@@ -13,6 +13,8 @@ static void choose_tensor(call *c) {
 
 static void choose_matmul(call *c) {
   choose_tensor(c);
+  c->variant = choose(3);
+  c->fill = (int)choose_dtype();
   if (c->shape.ndim == 0 || one_in(4)) {
     choose_other(c);
     return;
@@ -26,7 +28,8 @@ static void choose_matmul(call *c) {
 }
 
 static td_status run_matmul(call *c, td_node **result) {
-  return td_matmul(c->node, c->other, result);
+  td_dtype dtype = (td_dtype)c->fill;
+  return td_matmul(c->node, c->other, c->variant == 0 ? &dtype : NULL, result);
 }
 
 static td_status run_nonzero(call *c, td_node **result) {
