@@ -157,6 +157,10 @@ export const Channels = { rgb: 0, bgr: 1, gray: 2 } as const;
 export type Channels = (typeof Channels)[keyof typeof Channels];
 export const CHANNELS_NAMES = ['rgb', 'bgr', 'gray'] as const;
 
+export const BoxFormat = { xyxy: 0, xywh: 1, cxcywh: 2 } as const;
+export type BoxFormat = (typeof BoxFormat)[keyof typeof BoxFormat];
+export const BOX_FORMAT_NAMES = ['xyxy', 'xywh', 'cxcywh'] as const;
+
 export const Reduction = {
   sum: 0,
   prod: 1,
@@ -362,14 +366,40 @@ export interface Exports {
     resizeWidth: number,
     shortestEdge: number,
     longestEdge: number,
-    filter: number,
     cropHeight: number,
     cropWidth: number,
+    boxHeight: number,
+    boxWidth: number,
+    alignsStart: number,
+    filter: number,
     channelsLast: number,
     dtype: number,
   ): number;
   image_add_band(work: NodePtr): void;
   image_add_tensor(work: NodePtr, picture: NodePtr): void;
+  convert_boxes(boxes: NodePtr, from: number, to: number): NodePtr;
+  restore_boxes(
+    boxes: NodePtr,
+    height: number,
+    width: number,
+    resizeHeight: number,
+    resizeWidth: number,
+    shortestEdge: number,
+    longestEdge: number,
+    cropHeight: number,
+    cropWidth: number,
+    boxHeight: number,
+    boxWidth: number,
+    alignsStart: number,
+  ): NodePtr;
+  nms(
+    boxes: NodePtr,
+    scores: NodePtr,
+    iou: number,
+    classes: NodePtr,
+    minScore: number,
+    limit: number,
+  ): NodePtr;
   start(firstSerial: number): void;
   next_serial(): number;
   slots_address(): number;
@@ -472,7 +502,7 @@ export interface Exports {
     parameter: number,
   ): NodePtr;
   find_truth(node: NodePtr, mask: NodePtr, truth: number): number;
-  matmul(node: NodePtr, other: NodePtr): NodePtr;
+  matmul(node: NodePtr, other: NodePtr, hasDtype: number, dtype: number): NodePtr;
   nonzero(node: NodePtr): NodePtr;
   unfold(node: NodePtr, dim: number, size: number, step: number): NodePtr;
   node_is_live(node: NodePtr, serial: number): number;

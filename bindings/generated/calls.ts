@@ -299,9 +299,13 @@ export function imageBegin(
   resizeWidth: number | undefined,
   shortestEdge: number | undefined,
   longestEdge: number | undefined,
-  filter: abi.Filter,
   cropHeight: number | undefined,
   cropWidth: number | undefined,
+  boxHeight: number | undefined,
+  boxWidth: number | undefined,
+  alignsStart: boolean,
+  filter: abi.Filter,
+  fill: readonly number[],
   scale: readonly number[],
   mean: readonly number[],
   std: readonly number[],
@@ -310,6 +314,7 @@ export function imageBegin(
 ): { work: NodePtr; result: NodePtr; band: number; bandBytes: number } | undefined {
   const wasm = wire.begin();
   wire.putNumbers(background);
+  wire.putNumbers(fill);
   wire.putNumbers(scale);
   wire.putNumbers(mean);
   wire.putNumbers(std);
@@ -323,9 +328,12 @@ export function imageBegin(
       resizeWidth ?? NaN,
       shortestEdge ?? NaN,
       longestEdge ?? NaN,
-      filter,
       cropHeight ?? NaN,
       cropWidth ?? NaN,
+      boxHeight ?? NaN,
+      boxWidth ?? NaN,
+      Number(alignsStart),
+      filter,
       Number(channelsLast),
       dtype,
     ) === 0
@@ -346,6 +354,57 @@ export function imageAddBand(work: NodePtr): void {
 
 export function imageAddTensor(work: NodePtr, picture: NodePtr): void {
   core().image_add_tensor(work, picture);
+}
+
+export function convertBoxes(
+  boxes: NodePtr,
+  from: abi.BoxFormat,
+  to: abi.BoxFormat,
+): NodePtr | undefined {
+  return core().convert_boxes(boxes, from, to) || undefined;
+}
+
+export function restoreBoxes(
+  boxes: NodePtr,
+  height: number,
+  width: number,
+  resizeHeight: number | undefined,
+  resizeWidth: number | undefined,
+  shortestEdge: number | undefined,
+  longestEdge: number | undefined,
+  cropHeight: number | undefined,
+  cropWidth: number | undefined,
+  boxHeight: number | undefined,
+  boxWidth: number | undefined,
+  alignsStart: boolean,
+): NodePtr | undefined {
+  return (
+    core().restore_boxes(
+      boxes,
+      height,
+      width,
+      resizeHeight ?? NaN,
+      resizeWidth ?? NaN,
+      shortestEdge ?? NaN,
+      longestEdge ?? NaN,
+      cropHeight ?? NaN,
+      cropWidth ?? NaN,
+      boxHeight ?? NaN,
+      boxWidth ?? NaN,
+      Number(alignsStart),
+    ) || undefined
+  );
+}
+
+export function nms(
+  boxes: NodePtr,
+  scores: NodePtr,
+  iou: number,
+  classes: NodePtr,
+  minScore: number,
+  limit: number | undefined,
+): NodePtr | undefined {
+  return core().nms(boxes, scores, iou, classes, minScore, limit ?? NaN) || undefined;
 }
 
 export function start(firstSerial: number): void {
@@ -803,8 +862,13 @@ export function findTruth(
   return { isFound: wire.takeNumber() !== 0 };
 }
 
-export function matmul(node: NodePtr, other: NodePtr): NodePtr | undefined {
-  return core().matmul(node, other) || undefined;
+export function matmul(
+  node: NodePtr,
+  other: NodePtr,
+  hasDtype: boolean,
+  dtype: abi.Dtype,
+): NodePtr | undefined {
+  return core().matmul(node, other, Number(hasDtype), dtype) || undefined;
 }
 
 export function nonzero(node: NodePtr): NodePtr | undefined {

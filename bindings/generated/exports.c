@@ -196,7 +196,7 @@ td_node *export_interpolate(td_node *node, td_filter filter, bool antialias, boo
 }
 
 TD_EXPORT(image_begin)
-bool export_image_begin(double given_height, double given_width, double given_byte_count, td_channels channels, double given_resize_height, double given_resize_width, double given_shortest_edge, double given_longest_edge, td_filter filter, double given_crop_height, double given_crop_width, bool channels_last, td_dtype dtype) {
+bool export_image_begin(double given_height, double given_width, double given_byte_count, td_channels channels, double given_resize_height, double given_resize_width, double given_shortest_edge, double given_longest_edge, double given_crop_height, double given_crop_width, double given_box_height, double given_box_width, bool aligns_start, td_filter filter, bool channels_last, td_dtype dtype) {
   wire_begin();
   int64_t height = (int64_t)given_height;
   int64_t width = (int64_t)given_width;
@@ -208,13 +208,17 @@ bool export_image_begin(double given_height, double given_width, double given_by
   int64_t longest_edge = wire_optional_int(given_longest_edge);
   int64_t crop_height = wire_optional_int(given_crop_height);
   int64_t crop_width = wire_optional_int(given_crop_width);
+  int64_t box_height = wire_optional_int(given_box_height);
+  int64_t box_width = wire_optional_int(given_box_width);
+  td_ints fill = wire_ints();
   td_reals scale = wire_reals();
   td_reals mean = wire_reals();
   td_reals std = wire_reals();
   td_image_job out, *result = &out;
   if (!wire_ok(td_image_begin((td_image_size){height, width}, byte_count, &(td_image_options){
-      channels, background, {resize_height, resize_width}, shortest_edge, longest_edge, filter,
-      {crop_height, crop_width}, scale, mean, std, channels_last, dtype}, result))) return false;
+      channels, background, {{resize_height, resize_width}, shortest_edge, longest_edge,
+  {crop_height, crop_width}, {box_height, box_width}, aligns_start}, filter, fill, scale, mean, std, channels_last,
+      dtype}, result))) return false;
   wire_begin();
   wire_put((double)(uintptr_t)out.work);
   wire_put((double)(uintptr_t)out.result);
@@ -231,6 +235,37 @@ void export_image_add_band(td_node *work) {
 TD_EXPORT(image_add_tensor)
 void export_image_add_tensor(td_node *work, td_node *picture) {
   td_image_add_tensor(work, picture);
+}
+
+TD_EXPORT(convert_boxes)
+td_node *export_convert_boxes(td_node *boxes, td_box_format from, td_box_format to) {
+  td_node *out, **result = &out;
+  return wire_ok(td_convert_boxes(boxes, from, to, result)) ? out : NULL;
+}
+
+TD_EXPORT(restore_boxes)
+td_node *export_restore_boxes(td_node *boxes, double given_height, double given_width, double given_resize_height, double given_resize_width, double given_shortest_edge, double given_longest_edge, double given_crop_height, double given_crop_width, double given_box_height, double given_box_width, bool aligns_start) {
+  int64_t height = (int64_t)given_height;
+  int64_t width = (int64_t)given_width;
+  int64_t resize_height = wire_optional_int(given_resize_height);
+  int64_t resize_width = wire_optional_int(given_resize_width);
+  int64_t shortest_edge = wire_optional_int(given_shortest_edge);
+  int64_t longest_edge = wire_optional_int(given_longest_edge);
+  int64_t crop_height = wire_optional_int(given_crop_height);
+  int64_t crop_width = wire_optional_int(given_crop_width);
+  int64_t box_height = wire_optional_int(given_box_height);
+  int64_t box_width = wire_optional_int(given_box_width);
+  td_node *out, **result = &out;
+  return wire_ok(td_restore_boxes(boxes, (td_image_size){height, width},
+      &(td_image_geometry){{resize_height, resize_width}, shortest_edge, longest_edge,
+  {crop_height, crop_width}, {box_height, box_width}, aligns_start}, result)) ? out : NULL;
+}
+
+TD_EXPORT(nms)
+td_node *export_nms(td_node *boxes, td_node *scores, double iou, td_node *classes, double min_score, double given_limit) {
+  int64_t limit = wire_optional_int(given_limit);
+  td_node *out, **result = &out;
+  return wire_ok(td_nms(boxes, scores, &(td_nms_options){iou, classes, min_score, limit}, result)) ? out : NULL;
 }
 
 TD_EXPORT(start)
@@ -686,9 +721,9 @@ bool export_find_truth(td_node *node, td_node *mask, bool truth) {
 }
 
 TD_EXPORT(matmul)
-td_node *export_matmul(td_node *node, td_node *other) {
+td_node *export_matmul(td_node *node, td_node *other, bool has_dtype, td_dtype dtype) {
   td_node *out, **result = &out;
-  return wire_ok(td_matmul(node, other, result)) ? out : NULL;
+  return wire_ok(td_matmul(node, other, has_dtype ? &dtype : NULL, result)) ? out : NULL;
 }
 
 TD_EXPORT(nonzero)
