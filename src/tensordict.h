@@ -306,6 +306,8 @@ td_status td_pad_sequence(td_node *list, const td_sequence_options *options, td_
 
 // Buffers. `rows` is a draft that adopts nothing, and is consumed.
 td_status td_append_rows(td_node *node, td_node *rows);
+// `rows` is whole numbers, which may repeat or count from the end, or a bool for each row.
+td_status td_delete_rows(td_node *node, td_node *rows);
 // `batch_size` takes the place of all the node's own dimensions.
 td_status td_zeros_like(td_node *node, td_ints batch_size, td_node **result);
 
@@ -331,6 +333,8 @@ td_status td_find_truth(td_node *node, td_node *mask, bool truth, bool *is_found
 // For tensors only. `other` is a tensor too. With no `dtype`, the two are promoted.
 td_status td_matmul(td_node *tensor, td_node *other, const td_dtype *dtype, td_node **result);
 td_status td_nonzero(td_node *tensor, td_node **result);
+// Also for a non-tensor, whose `values` are a non-tensor too. They may be a constant.
+td_status td_isin(td_node *node, td_node *values, td_node **result);
 // A view, whose windows may overlap.
 td_status td_unfold(td_node *tensor, int64_t dim, int64_t size, int64_t step, td_node **result);
 
@@ -359,6 +363,7 @@ typedef struct {
   int64_t dim;
   int64_t k; // how many elements of each line to keep, or TD_NONE for all
   bool descending, gives_values;
+  td_node *mask; // NULL, or says for each index along `dim` whether it counts; then `k` is a most
 } td_sort_options;
 typedef struct {
   td_node *values, *indices;

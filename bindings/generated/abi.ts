@@ -276,7 +276,14 @@ export interface Exports {
   cumsum(node: NodePtr, dim: number): NodePtr;
   normalize(node: NodePtr, dim: number, p: number, eps: number): NodePtr;
   flip(node: NodePtr): NodePtr;
-  sort(node: NodePtr, dim: number, k: number, descending: number, givesValues: number): number;
+  sort(
+    node: NodePtr,
+    dim: number,
+    k: number,
+    descending: number,
+    givesValues: number,
+    mask: NodePtr,
+  ): number;
   resampler_new(fromRate: number, toRate: number): NodePtr;
   resample_begin(
     resampler: NodePtr,
@@ -355,6 +362,7 @@ export interface Exports {
     workspace: number,
   ): number;
   append_rows(node: NodePtr, rows: NodePtr): number;
+  delete_rows(node: NodePtr, rows: NodePtr): number;
   zeros_like(node: NodePtr): NodePtr;
   interpolate(node: NodePtr, filter: number, antialias: number, corners: number): NodePtr;
   image_begin(
@@ -503,6 +511,7 @@ export interface Exports {
   ): NodePtr;
   find_truth(node: NodePtr, mask: NodePtr, truth: number): number;
   matmul(node: NodePtr, other: NodePtr, hasDtype: number, dtype: number): NodePtr;
+  isin(node: NodePtr, values: NodePtr): NodePtr;
   nonzero(node: NodePtr): NodePtr;
   unfold(node: NodePtr, dim: number, size: number, step: number): NodePtr;
   node_is_live(node: NodePtr, serial: number): number;

@@ -35,8 +35,9 @@ export function sort(
   k: number | undefined,
   descending: boolean,
   givesValues: boolean,
+  mask: NodePtr,
 ): { values: NodePtr; indices: NodePtr } | undefined {
-  if (core().sort(node, dim, k ?? NaN, Number(descending), Number(givesValues)) === 0)
+  if (core().sort(node, dim, k ?? NaN, Number(descending), Number(givesValues), mask) === 0)
     return undefined;
   wire.beginResults();
   return {
@@ -269,6 +270,10 @@ export function planBatches(
 
 export function appendRows(node: NodePtr, rows: NodePtr): boolean {
   return core().append_rows(node, rows) !== 0;
+}
+
+export function deleteRows(node: NodePtr, rows: NodePtr): boolean {
+  return core().delete_rows(node, rows) !== 0;
 }
 
 export function zerosLike(node: NodePtr, batchSize: readonly number[]): NodePtr | undefined {
@@ -869,6 +874,10 @@ export function matmul(
   dtype: abi.Dtype,
 ): NodePtr | undefined {
   return core().matmul(node, other, Number(hasDtype), dtype) || undefined;
+}
+
+export function isin(node: NodePtr, values: NodePtr): NodePtr | undefined {
+  return core().isin(node, values) || undefined;
 }
 
 export function nonzero(node: NodePtr): NodePtr | undefined {

@@ -39,11 +39,11 @@ td_node *export_flip(td_node *node) {
 }
 
 TD_EXPORT(sort)
-bool export_sort(td_node *node, double given_dim, double given_k, bool descending, bool gives_values) {
+bool export_sort(td_node *node, double given_dim, double given_k, bool descending, bool gives_values, td_node *mask) {
   int64_t dim = (int64_t)given_dim;
   int64_t k = wire_optional_int(given_k);
   td_sorted out, *result = &out;
-  if (!wire_ok(td_sort(node, &(td_sort_options){dim, k, descending, gives_values}, result))) return false;
+  if (!wire_ok(td_sort(node, &(td_sort_options){dim, k, descending, gives_values, mask}, result))) return false;
   wire_begin();
   wire_put((double)(uintptr_t)out.values);
   wire_put((double)(uintptr_t)out.indices);
@@ -177,6 +177,11 @@ uint32_t export_plan_batches(void *items, uint32_t count, double max_batch_size,
 TD_EXPORT(append_rows)
 bool export_append_rows(td_node *node, td_node *rows) {
   return wire_ok(td_append_rows(node, rows));
+}
+
+TD_EXPORT(delete_rows)
+bool export_delete_rows(td_node *node, td_node *rows) {
+  return wire_ok(td_delete_rows(node, rows));
 }
 
 TD_EXPORT(zeros_like)
@@ -724,6 +729,12 @@ TD_EXPORT(matmul)
 td_node *export_matmul(td_node *node, td_node *other, bool has_dtype, td_dtype dtype) {
   td_node *out, **result = &out;
   return wire_ok(td_matmul(node, other, has_dtype ? &dtype : NULL, result)) ? out : NULL;
+}
+
+TD_EXPORT(isin)
+td_node *export_isin(td_node *node, td_node *values) {
+  td_node *out, **result = &out;
+  return wire_ok(td_isin(node, values, result)) ? out : NULL;
 }
 
 TD_EXPORT(nonzero)

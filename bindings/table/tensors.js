@@ -9,6 +9,7 @@ export const CALLS = {
     ...making({ other: 'node', hasDtype: 'flag', dtype: 'Dtype' }),
     call: 'td_matmul(node, other, has_dtype ? &dtype : NULL, result)',
   },
+  isin: making({ values: 'node' }),
   nonzero: making({}),
   unfold: making({ dim: 'int', size: 'int', step: 'int' }),
 };

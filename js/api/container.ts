@@ -15,6 +15,7 @@ import {
 import { containerOf, findHandle, nodeOf } from '../nodes/handles.js';
 import { flattenedDraft, readSeparator, unflattenedDraft } from '../core/key-text.js';
 import { toList } from '../core/lists.js';
+import { toRows } from '../core/rows.js';
 import { borrow } from '../core/loan.js';
 import {
   describe,
@@ -581,6 +582,19 @@ export abstract class Container extends Numeric {
   toList(options?: ToListOptions): PlainTree {
     containerOf('toList', this);
     return toList(this, options) as PlainTree;
+  }
+
+  /**
+   * Gives an array with the `toList()` of each row along the first batch dimension. The members of a
+   * lazy stack may differ in their keys and shapes. With no batch dimension, it throws `SHAPE`.
+   *
+   * @example
+   * const td = new TensorDict({ x: [1, 2], text: ['a', 'b'] }, { batchSize: [2] });
+   * console.log(td.toRows()); // [{ x: 1, text: 'a' }, { x: 2, text: 'b' }]
+   */
+  toRows(): PlainTree[] {
+    containerOf('toRows', this);
+    return toRows(this) as PlainTree[];
   }
 
   /**

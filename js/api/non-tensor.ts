@@ -2,11 +2,13 @@
 import { Kind } from '../../bindings/generated/abi.js';
 import { build } from '../core/build.js';
 import { prototypes, wrapResult } from '../nodes/handles.js';
-import { toList } from '../core/lists.js';
+import { toArray, toList } from '../core/lists.js';
+import { valuesAreIn } from '../core/rows.js';
 import { fail, refuse } from '../base/errors.js';
 import { probe, readValues } from '../input/lists.js';
 import { limitArguments } from './arity.js';
 import { Shaped, shapeOf } from './shaped.js';
+import type { Tensor } from './tensor.js';
 import type { ToListOptions } from './types.js';
 
 /**
@@ -45,12 +47,37 @@ export class NonTensor<T = unknown> extends Shaped {
 
   /**
    * Gives the one value, or nested arrays of the values, with `null` where there is padding.
+   * TypeScript does not know the shape, so it takes the type that you assign the result to, such as
+   * `string[]`.
    *
    * @example
    * console.log(nonTensorStack(['a', 'b']).pad([0, 1]).toList()); // ['a', 'b', null]
    */
-  toList(options?: ToListOptions): T | NonTensorList<T> {
-    return toList(this, options) as T;
+  toList<List extends T | NonTensorList<T> = T | NonTensorList<T>>(options?: ToListOptions): List {
+    return toList(this, options) as List;
+  }
+
+  /**
+   * Gives one flat array with the value of each element, in row-major order. So strings are a
+   * `string[]` whatever the shape. Padding gives `null`, which the type does not show.
+   *
+   * @example
+   * const td = tensorDict({ text: ['a', 'b'], split: 'train' }, { batchSize: [2] });
+   * console.log(td.get('text').toArray(), td.get('split').toArray()); // ['a', 'b'] ['train', 'train']
+   */
+  toArray(): T[] {
+    return toArray(this) as T[];
+  }
+
+  /**
+   * Says for each element whether its value is among `values`, as a bool tensor. Strings and numbers
+   * are compared by value, and objects by identity.
+   *
+   * @example
+   * console.log(nonTensorStack(['en', 'de', 'fr']).isin(['fr', 'en']).toList()); // [true, false, true]
+   */
+  isin(values: readonly unknown[] | ReadonlySet<unknown> | NonTensor): Tensor<'bool'> {
+    return valuesAreIn(this, values);
   }
 }
 

@@ -50,6 +50,11 @@ export interface TopkOptions {
   dim?: number;
   /** With `false`, it gives the least elements, from the least up. The default is `true`. */
   largest?: boolean;
+  /**
+   * A bool or an integer for each index along `dim`, where 0 leaves that index out. The result then
+   * has `k` places, or as many as are left. Any other shape throws `SHAPE`.
+   */
+  mask?: Source | Shaped;
 }
 
 /**

@@ -3,6 +3,7 @@
 import { CastFilter, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { append } from '../core/append.js';
+import { deleteRows } from '../core/rows.js';
 import {
   deliver,
   invoke,
@@ -227,6 +228,28 @@ export abstract class Shaped {
    */
   append(rows: EntrySource): this {
     return append(this, rows);
+  }
+
+  /**
+   * Deletes some rows of the first dimension in place, and returns this object. The other rows keep
+   * their order and close the gaps. `rows` is one index or a list of them, which may repeat, and
+   * which count from the end if they are negative. It may also be a bool for each row, where `true`
+   * deletes.
+   *
+   * It makes no second copy, and takes time for the rows after the first gap, so delete many rows in
+   * one call. A view or a loan keeps the data that it had, so a leaf that has one alive is copied.
+   *
+   * After any error, this is as it was. An index out of range throws `INDEX`, a locked container
+   * `LOCKED`, and an entry that would no longer fit its container's batch size `SHAPE`. A uint8 list
+   * that could as well be a mask throws `DTYPE`. Along its stack dimension, a lazy stack loses members.
+   *
+   * @example
+   * const td = new TensorDict({ id: [7, 8, 9], text: ['a', 'b', 'c'] }, { batchSize: [3] });
+   * console.log(td.deleteRows([0]).toList()); // { id: [8, 9], text: ['b', 'c'] }
+   * console.log(td.deleteRows(td.get('id').isin([9])).toList()); // { id: [8], text: ['b'] }
+   */
+  deleteRows(rows: Source | Shaped): this {
+    return deleteRows(this, rows);
   }
 
   /**
@@ -555,6 +578,9 @@ export abstract class Shaped {
 
   /**
    * Makes a copy of the slices along `dim` that `index` lists, in that order.
+   *
+   * In place, it makes no second copy of a leaf if `index` has no repeats or never decreases. It then
+   * needs about 4 bytes for each index.
    *
    * @example
    * const td = new TensorDict({ id: [7, 8, 9], text: ['a', 'b', 'c'] }, { batchSize: [3] });

@@ -4,9 +4,10 @@ import * as calls from '../../bindings/generated/calls.js';
 import { nodeOf, prototypes, wrapResult } from '../nodes/handles.js';
 import { perform } from '../core/call.js';
 import { argsort, sort, topk } from '../core/along.js';
-import { toList } from '../core/lists.js';
+import { toArray, toList } from '../core/lists.js';
 import { borrow } from '../core/loan.js';
 import { draw } from '../core/rng.js';
+import { numbersAreIn } from '../core/rows.js';
 import { describe, readElements, readRecord, type Info } from '../nodes/read.js';
 import {
   dtypeCode,
@@ -15,6 +16,7 @@ import {
   type DType,
   type Nested,
   type OwnArrays,
+  type Scalar,
   type ScalarOf,
   type TensorRecord,
   type TypedArrays,
@@ -181,6 +183,18 @@ export class Tensor<D extends DType = DType> extends Numeric {
   }
 
   /**
+   * Copies the elements into one flat array of numbers, in row-major order. Bools give 0 and 1. An
+   * integer that a number cannot hold exactly throws `DTYPE`. It has the limit of `toList`.
+   *
+   * @example
+   * console.log(tensor([5, 9, 7]).topk(2).indices.toArray()); // [1, 2]
+   */
+  toArray(): number[] {
+    infoOf('toArray', this);
+    return toArray(this) as number[];
+  }
+
+  /**
    * Gives the value of a tensor that has exactly one element. Any other tensor throws `SHAPE`.
    *
    * @example
@@ -237,8 +251,8 @@ export class Tensor<D extends DType = DType> extends Numeric {
 
   /**
    * Gives the `k` greatest `values` along a dimension, from the greatest down, with their
-   * `indices`. Ties go to the lowest index, and NaN counts as the greatest value. A `k` below 0 or
-   * past the size of the dimension throws `INDEX`.
+   * `indices`. Ties go to the lowest index, and NaN counts as the greatest value. A `k` below 0
+   * throws `INDEX`, and so does one past the size of the dimension, unless there is a `mask`.
    *
    * @example
    * const { values, indices } = tensor([5, 9, 7]).topk(2);
@@ -329,6 +343,18 @@ export class Tensor<D extends DType = DType> extends Numeric {
     const code = dtypeCode(hasDtype ? readDType(op, dtype) : 'float32');
     const operands = [readOperand(op, other)];
     return perform(op, this, (node, [right]) => calls.matmul(node, right, hasDtype, code), operands);
+  }
+
+  /**
+   * Says for each element whether it is among `values`, which may have any shape and dtype. NaN is
+   * among nothing. As in `eq`, plain numbers are first rounded to the dtype of a float tensor, and
+   * everything else is compared exactly. It takes time for the elements plus the values.
+   *
+   * @example
+   * console.log(tensor([7n, 8n, 9n]).isin([9, 7]).toList()); // [true, false, true]
+   */
+  isin(values: Tensor | Source | ReadonlySet<Scalar>): Tensor<'bool'> {
+    return numbersAreIn(this, values);
   }
 
   /**

@@ -1,10 +1,11 @@
 // Reading the arguments of the ops that work along a dimension.
+import { NO_NODE } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { readFlag, readInt, readOptions, readReal, splitOptions } from '../base/arguments.js';
 import { checked } from '../nodes/checked.js';
 import { readTensorOperand } from '../input/entries.js';
 import { nodeOf, wrapResult } from '../nodes/handles.js';
-import { perform } from './call.js';
+import { invoke, perform } from './call.js';
 
 /** `args` are the method's: the dimension and the options, either of which may be left out. */
 function readAlong<Name extends string>(
@@ -57,7 +58,7 @@ function wrapSorted<V, I>(op: string, nodes: ReturnType<typeof calls.sort>): Sor
 function sortWhole(op: string, tensor: object, args: unknown[], givesValues: boolean) {
   const [dim, options] = readAlong(op, args, ['descending']);
   const descending = readFlag(op, 'descending', options.descending);
-  return calls.sort(nodeOf(op, tensor), dim, undefined, descending, givesValues);
+  return calls.sort(nodeOf(op, tensor), dim, undefined, descending, givesValues, NO_NODE);
 }
 
 export function sort<V, I>(tensor: object, args: unknown[]): Sorted<V, I> {
@@ -71,8 +72,16 @@ export function argsort<I>(tensor: object, args: unknown[]): I {
 export function topk<V, I>(tensor: object, k: unknown, given: unknown): Sorted<V, I> {
   const op = 'topk';
   const count = readInt(op, 'k', k);
-  const options = readOptions(op, given, ['dim', 'largest']);
+  const options = readOptions(op, given, ['dim', 'largest', 'mask']);
   const dim = readInt(op, 'dim', options.dim, -1);
   const descending = readFlag(op, 'largest', options.largest, true);
-  return wrapSorted(op, calls.sort(nodeOf(op, tensor), dim, count, descending, true));
+  const { mask } = options;
+  const operands = [mask === undefined ? undefined : readTensorOperand(op, 'mask', mask)];
+  const sorted = invoke(
+    op,
+    nodeOf(op, tensor),
+    (node, [flags]) => calls.sort(node, dim, count, descending, true, flags),
+    operands,
+  );
+  return wrapSorted(op, sorted);
 }

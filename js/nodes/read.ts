@@ -139,14 +139,19 @@ function widenHalves(bits: AnyArray, dtype: DType): Float32Array {
   return reals;
 }
 
-/** A leaf's elements as JavaScript values, in row-major order. `first` is for `readElement`. */
-export function readElements(op: string, info: Info, first = 0): ArrayLike<unknown> {
-  const { dtype, shape } = info;
+/** Refuses a shape whose nested arrays would be too large. */
+export function checkListSize(op: string, shape: readonly number[]): void {
   let cost = numelOf(shape);
   for (let d = 0; d < shape.length; d++) cost += ROW_COST * numelOf(shape.slice(0, d));
   if (cost > MAX_LIST_ELEMENTS) {
     fail(op, 'LIMIT', `the shape ${showList(shape)} is past the limit of 2^25 elements in a list`);
   }
+}
+
+/** A leaf's elements as JavaScript values, in row-major order. `first` is for `readElement`. */
+export function readElements(op: string, info: Info, first = 0): ArrayLike<unknown> {
+  const { dtype, shape } = info;
+  checkListSize(op, shape);
   const data = copyOut(op, info, ARRAY_TYPES[dtype ?? 'uint32'], first);
   if (dtype === 'float16' || dtype === 'bfloat16') return widenHalves(data, dtype);
   if (dtype === 'bool') return Array.from(data as Uint8Array, Boolean);

@@ -51,6 +51,20 @@ static int64_t padded_source(td_pad_mode mode, int64_t start, int64_t n, int64_t
   return first_kept + td_border_source(mode, place - first_kept, kept);
 }
 
+// How many of `count` values, which are in order, are at most `limit`.
+static uint32_t count_up_to(const uint32_t *values, uint32_t count, uint32_t limit) {
+  uint32_t low = 0, high = count;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (values[middle] <= limit) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 int64_t td_axis_source(const td_axis *axis, uint32_t n, uint32_t size, uint32_t j) {
   switch (axis->rule) {
   case TD_AXIS_PAD:
@@ -61,6 +75,8 @@ int64_t td_axis_source(const td_axis *axis, uint32_t n, uint32_t size, uint32_t 
     return j / axis->step;
   case TD_AXIS_TABLE:
     return ((const uint32_t *)axis->table->address)[j];
+  case TD_AXIS_SKIP:
+    return j + count_up_to((const uint32_t *)axis->table->address, n - size, j);
   default:
     return axis->start + (int64_t)axis->step * j;
   }

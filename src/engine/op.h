@@ -17,13 +17,15 @@ typedef enum {
   TD_AXIS_WRAP,    // (start + j) % n
   TD_AXIS_STRETCH, // j / step
   TD_AXIS_TABLE,   // table[j]
+  TD_AXIS_SKIP,    // j, plus how many of the table's entries are at most j; those are in order
   TD_AXIS_MIXED,   // no one index: it depends on other dimensions, or takes in several
 } td_axis_rule;
 
 typedef struct {
   td_axis_rule rule : 8;
   td_pad_mode mode : 8;
-  bool drops_name;
+  bool drops_name : 1;
+  bool is_sorted : 1; // a table that is known never to decrease
   int from : 8; // the source dimension, or -1 for a new one
   uint32_t step;
   union {

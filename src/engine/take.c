@@ -1,5 +1,6 @@
 #include "engine/take.h"
 
+#include "engine/take_in_place.h"
 #include "engine/walk.h"
 
 static bool is_identity(const td_axis *axis, uint32_t n, uint32_t size) {
@@ -96,17 +97,12 @@ void td_take_through_axes(const td_job *job, const td_view *to) {
 }
 
 static td_status prepare_take(td_job *job) {
-  // A member that an in-place op only moves within its stack keeps its bytes where they are.
-  const td_op *op = job->place.op;
-  job->can_reuse = op->rank == op->shape.ndim;
-  for (int d = 0; job->can_reuse && d < op->rank; d++) {
-    job->can_reuse = is_identity(&op->axes[d], job->source->shape.size[d], op->shape.size[d]);
-  }
+  job->can_reuse = job->place.is_in_place && td_can_take_in_place(job);
   return TD_OK;
 }
 
 static void run_take(const td_job *job, const td_view *to) {
-  if (!job->can_reuse) td_take_through_axes(job, to);
+  (job->can_reuse ? td_take_in_place : td_take_through_axes)(job, to);
 }
 
 const td_op_type td_take_op = {.prepare = prepare_take, .run = run_take};
@@ -117,7 +113,14 @@ td_status td_take_table(td_node *node, int dim, const td_node *table, td_node **
   op.shape.size[dim] = (uint32_t)td_shape_numel(&table->shape);
   op.axes[dim].rule = TD_AXIS_TABLE;
   op.axes[dim].table = table->view.block;
-  return td_op_run(&op, node, result);
+  td_node *marks = NULL;
+  if (!result) {
+    TD_TRY(td_plan_table_in_place(&op.axes[dim], node->shape.size[dim], op.shape.size[dim], &marks));
+  }
+  op.params = marks;
+  td_status status = td_op_run(&op, node, result);
+  td_node_free(marks);
+  return status;
 }
 
 td_status td_clone(td_node *node, td_node **result) {

@@ -10,7 +10,7 @@
 static td_status copy_boxes(const td_node *boxes, td_node **copy) {
   TD_TRY(td_check_tensor(boxes));
   const td_shape *shape = &boxes->shape;
-  bool is_float64 = boxes->view.dtype == TD_FLOAT64 && !boxes->flags.has_no_dtype;
+  bool is_float64 = boxes->view.dtype == TD_FLOAT64 && !boxes->operand.has_no_dtype;
   td_dtype dtype = is_float64 ? TD_FLOAT64 : TD_FLOAT32;
   if (shape->ndim == 1 && shape->size[0] == 0) {
     return td_leaf_new(&(td_shape){2, {0, 4}}, dtype, copy);

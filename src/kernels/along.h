@@ -40,9 +40,15 @@ static inline size_t td_candidate_room(size_t k, size_t length) {
   return k + TD_MIN(length - k, k);
 }
 
+typedef struct {
+  bool descending;
+  const uint8_t *flags; // NULL, or for each element of a line whether it counts
+  td_ranked *scratch;   // for twice `room` candidates
+  size_t room;          // td_candidate_room, among the elements that count
+} td_ranking;
+
 // Gives each line of `indices` (int64) the places of the first elements of `from` in stable sorted
-// order, as many as it is long. `scratch` has twice the room of td_candidate_room.
-void td_kernel_rank(const td_view *indices, const td_view *from, int dim, bool descending,
-                    td_ranked *scratch);
+// order, as many as it is long.
+void td_kernel_rank(const td_view *indices, const td_view *from, int dim, const td_ranking *how);
 
 #endif

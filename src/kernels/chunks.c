@@ -8,6 +8,12 @@ td_dtype td_compute_dtype(td_dtype dtype) {
   return td_dtype_width(dtype) == 8 ? dtype : TD_INT32;
 }
 
+td_dtype td_dtype_to_compare(td_dtype dtype) {
+  // float32 holds any narrower dtype exactly, and has the quickest searches.
+  if (dtype == TD_FLOAT32 || td_dtype_width(dtype) < 4) return TD_FLOAT32;
+  return td_dtype_width(dtype) == 8 ? dtype : TD_INT64;
+}
+
 const void *td_chunk_read(td_run run, size_t count, td_dtype dtype, td_chunk_buffer *buffer) {
   if (td_run_is_packed(run, dtype)) return run.data;
   if (run.step != 0) {

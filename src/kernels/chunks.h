@@ -22,6 +22,9 @@ static inline void td_chunk_buffer_clear(td_chunk_buffer *buffer) {
 // The dtype that math on `dtype` is done in: int32, int64, uint64, float32 or float64.
 td_dtype td_compute_dtype(td_dtype dtype);
 
+// The dtype that elements of `dtype` are put in order in: int64, uint64, float32 or float64.
+td_dtype td_dtype_to_compare(td_dtype dtype);
+
 // The innermost run of one of the loop's views, from element `start` on.
 static inline td_run td_loop_run(const td_loop *loop, int view, size_t start) {
   size_t step = loop->step[view][0];

@@ -20,20 +20,18 @@ typedef struct {
   int64_t *index;
 } search;
 
-// `values` is of float32 or float64.
-static void search_reals(search s, td_run values, float sign, double *best_so_far) {
-  bool is_packed_float32 = values.dtype == TD_FLOAT32 && values.step == sizeof(float);
+// `dtype` is float32 or float64.
+static void search_reals(search s, const void *values, td_dtype dtype, float sign, double *best_so_far) {
   double best = *best_so_far;
   int64_t index = *s.index;
   for (size_t i = 0; i < s.count;) {
     // A new best term is rare in a long run, so most groups are ruled out whole.
-    while (is_packed_float32 && index >= 0 && i + GROUP <= s.count &&
-           none_beats((const float *)values.data + i, sign, (float)best)) {
+    while (dtype == TD_FLOAT32 && index >= 0 && i + GROUP <= s.count &&
+           none_beats((const float *)values + i, sign, (float)best)) {
       i += GROUP;
     }
     for (size_t end = TD_MIN(i + GROUP, s.count); i < end; i++) {
-      const void *at = values.data + i * values.step;
-      double x = sign * (values.dtype == TD_FLOAT32 ? *(const float *)at : *(const double *)at);
+      double x = sign * (dtype == TD_FLOAT32 ? ((const float *)values)[i] : ((const double *)values)[i]);
       if (s.flags && !s.flags[i]) continue;
       if (index >= 0 && (x <= best || __builtin_isnan(best))) continue;
       best = x;
@@ -45,12 +43,16 @@ static void search_reals(search s, td_run values, float sign, double *best_so_fa
 }
 
 // Flipping the bits of `flip` in each value gives a signed number in the order that is wanted.
-static void search_integers(search s, const int64_t *values, int64_t flip, int64_t *best) {
+static void search_integers(search s, const int64_t *values, int64_t flip, int64_t *best_so_far) {
+  int64_t best = *best_so_far, index = *s.index;
   for (size_t i = 0; i < s.count; i++) {
-    if ((s.flags && !s.flags[i]) || (*s.index >= 0 && (values[i] ^ flip) <= *best)) continue;
-    *best = values[i] ^ flip;
-    *s.index = (int64_t)(s.first + i);
+    int64_t x = values[i] ^ flip;
+    if ((x <= best && index >= 0) || (s.flags && !s.flags[i])) continue;
+    best = x;
+    index = (int64_t)(s.first + i);
   }
+  *best_so_far = best;
+  *s.index = index;
 }
 
 static void search_chunk(td_totals *totals, bool finds_least, const td_terms *terms, size_t result,
@@ -61,18 +63,13 @@ static void search_chunk(td_totals *totals, bool finds_least, const td_terms *te
   if (terms->mask.data) {
     s.flags = td_grid_read(&terms->mask, TD_TERMS, result, term, count, TD_BOOL, &flags);
   }
-  td_run run = {td_grid_at(grid, result, term), grid->step[TD_TERMS], grid->dtype};
-  bool is_real = td_dtype_is_float(grid->dtype);
-  if (grid->dtype != TD_FLOAT32) {
-    td_dtype wide = is_real ? TD_FLOAT64 : TD_INT64;
-    const void *values = td_grid_read(grid, TD_TERMS, result, term, count, wide, &converted);
-    run = (td_run){(void *)values, sizeof(int64_t), wide};
-  }
-  if (is_real) {
-    search_reals(s, run, finds_least ? -1 : 1, &totals->operands.real[result]);
+  td_dtype dtype = td_dtype_to_compare(grid->dtype);
+  const void *values = td_grid_read(grid, TD_TERMS, result, term, count, dtype, &converted);
+  if (td_dtype_is_float(dtype)) {
+    search_reals(s, values, dtype, finds_least ? -1 : 1, &totals->operands.real[result]);
   } else {
     int64_t flip = (grid->dtype == TD_UINT64 ? INT64_MIN : 0) ^ (finds_least ? -1 : 0);
-    search_integers(s, (const int64_t *)run.data, flip, &totals->operands.integer[result]);
+    search_integers(s, values, flip, &totals->operands.integer[result]);
   }
 }
 

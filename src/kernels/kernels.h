@@ -29,6 +29,9 @@ bool td_kernel_equal(const td_view *a, const td_view *b);
 void td_kernel_select(const td_view *to, const td_view *condition, const td_view *yes,
                       const td_view *no);
 
+// How many of some packed bools are true.
+size_t td_kernel_count_true(const uint8_t *flags, size_t count);
+
 // Each element of `to` comes from the same place in `from`, moved on by `index` (uint32) times
 // `stride` elements.
 void td_kernel_gather(const td_view *to, const td_view *from, const td_view *index, size_t stride);

@@ -49,6 +49,16 @@ void td_kernel_select(const td_view *to, const td_view *condition, const td_view
   } while (td_loop_next(&loop, 1));
 }
 
+size_t td_kernel_count_true(const uint8_t *flags, size_t count) {
+  size_t total = 0, i = 0;
+  for (; i + 16 <= count; i += 16) {
+    td_vector64 ones = (td_vector64)((td_vector)(td_load(flags + i) != 0) & 1);
+    total += (size_t)__builtin_popcountll(ones[0] | ones[1] << 1);
+  }
+  for (; i < count; i++) total += flags[i] != 0;
+  return total;
+}
+
 enum { FROM = 1, INDEX };
 
 // Along dimension `d` of the loop, moves `bytes` for each index: an element at 0, else a row.

@@ -93,24 +93,18 @@ TD_OUTLINE static size_t skip_to_contender(const float *values, size_t i, size_t
   return i;
 }
 
-static td_dtype dtype_to_compare(td_dtype dtype) {
-  if (td_dtype_is_float(dtype)) return td_compute_dtype(dtype);
-  return dtype == TD_UINT64 ? TD_UINT64 : TD_INT64;
-}
-
 TD_COMPACT void td_kernel_rank(const td_view *indices, const td_view *from, int dim,
-                               bool descending, td_ranked *scratch) {
+                               const td_ranking *how) {
   size_t k = td_line_length(&indices->shape, dim), length = td_line_length(&from->shape, dim);
-  size_t room = td_candidate_room(k, length);
   bool is_k_small = k <= MOST_TO_INSERT;
-  td_dtype dtype = dtype_to_compare(from->dtype);
-  uint64_t key_flip = descending ? UINT64_MAX : 0;
-  float sign = descending ? 1 : -1;
+  td_dtype dtype = td_dtype_to_compare(from->dtype);
+  uint64_t key_flip = how->descending ? UINT64_MAX : 0;
+  float sign = how->descending ? 1 : -1;
   td_chunk_buffer buffer;
   td_chunk_buffer_clear(&buffer);
   for (size_t line = 0, lines = td_line_count(&indices->shape, dim); line < lines; line++) {
     td_run source = td_line(from, dim, line), result = td_line(indices, dim, line);
-    candidates c = {scratch, scratch + room, 0};
+    candidates c = {how->scratch, how->scratch + how->room, 0};
     bool has_bar = false;
     size_t most = td_run_is_packed(source, dtype) ? length : TD_CHUNK;
     for (size_t start = 0; start < length; start += most) {
@@ -121,6 +115,7 @@ TD_COMPACT void td_kernel_rank(const td_view *indices, const td_view *from, int 
           i = skip_to_contender(values, i, count, sign,
                                 sign * float_of_key(c.held[k - 1].key ^ key_flip));
         if (i >= count) break;
+        if (how->flags && !how->flags[start + i]) continue;
         uint64_t key = ascending_key(values, dtype, i) ^ key_flip;
         if (has_bar && key >= c.held[k - 1].key) continue;
         td_ranked newcomer = {key, (uint32_t)(start + i)};
@@ -128,7 +123,7 @@ TD_COMPACT void td_kernel_rank(const td_view *indices, const td_view *from, int 
           insert(&c, k, newcomer);
         } else {
           c.held[c.count++] = newcomer;
-          if (c.count < room) continue;
+          if (c.count < how->room) continue;
           keep_first(&c, k);
         }
         has_bar = c.count == k;

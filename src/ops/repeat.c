@@ -1,6 +1,7 @@
 // repeat and repeatInterleave.
 #include "engine/mix.h"
 #include "engine/take.h"
+#include "engine/take_in_place.h"
 #include "engine/walk.h"
 #include "ops/arguments.h"
 
@@ -62,16 +63,23 @@ static td_status interleave(td_op *op, td_axis *axis, int dim, const td_node *co
   }
   TD_TRY(list_repeats(counts, op->shape.size[dim], table));
   axis->rule = TD_AXIS_TABLE;
+  axis->is_sorted = true;
   axis->table = (*table)->view.block;
+  return TD_OK;
+}
+
+static td_status prepare_flat(td_job *job) {
+  job->can_reuse = true;
   return TD_OK;
 }
 
 // With no `dim`, all the dimensions count as one, and the op's params are the axis for that.
 static void run_flat(const td_job *job, const td_view *to) {
-  td_take_flat(job, job->place.op->params, to);
+  (job->can_reuse ? td_take_flat_in_place : td_take_flat)(job, job->place.op->params, to);
 }
 
-static const td_op_type flat_op = {.run = run_flat, .mix_members = td_mix_on_dense_copy};
+static const td_op_type flat_op = {
+    .prepare = prepare_flat, .run = run_flat, .mix_members = td_mix_on_dense_copy};
 
 td_status td_repeat_interleave(td_node *node, td_node *repeats, int64_t dim, int64_t output_size,
                                td_node **result) {
