@@ -10,6 +10,7 @@ const SECTIONS = {
   padding: { module: 'sections/padding.js', title: 'Padding and collation against the peers' },
   ops: { module: 'sections/ops.js', title: 'The other ops against the peers' },
   math: { module: 'sections/math.js', title: 'Math against the peers' },
+  quantised: { module: 'sections/quantised.js', title: 'A quantised index against float32' },
   images: { module: 'images/section.js', title: 'Pictures to tensors against the peers' },
   audio: { module: 'audio/section.js', title: 'Recordings to tensors against the peers' },
   sweep: { module: 'sections/sweep.js', title: 'Padding by row length, against memcpy' },

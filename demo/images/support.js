@@ -1,4 +1,4 @@
-// What the tests of both examples share.
+// What the tests of the examples share.
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 

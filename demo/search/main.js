@@ -7,11 +7,13 @@ import { ensureModel } from 'demo-shared/models';
 import { loadEmbedder, SearchIndex } from './search.js';
 import { readTexts, SAMPLE } from 'demo-shared/texts';
 
-const USAGE = `Usage: npm run search -- [--file texts.txt] [--index saved.safetensors] [--top 3] [query]
+const USAGE = `Usage: npm run search -- [--file texts.txt] [--index saved.safetensors] [options] [query]
 
-  --file   UTF-8, with one text on each line. The default is a built-in sample.
-  --index  keeps the index between runs. Texts of --file that it lacks are added to it.
-  --top    how many texts to show
+  --file    UTF-8, with one text on each line. The default is a built-in sample.
+  --index   keeps the index between runs. Texts of --file that it lacks are added to it.
+  --remove  a file of texts to take out of the index
+  --among   a file of texts, which are then the only ones that can be found
+  --top     how many texts to show; 3 by default
 
 With a file or an index and no query, each line that you type is a query.`;
 
@@ -24,6 +26,8 @@ function readCommandLine() {
     options: {
       file: { type: 'string' },
       index: { type: 'string' },
+      remove: { type: 'string' },
+      among: { type: 'string' },
       top: { type: 'string' },
       help: { type: 'boolean' },
     },
@@ -59,38 +63,42 @@ function preview(text) {
 }
 
 /**
- * Loads the index if it was saved before, adds the texts that it lacks, and saves it if it grew.
- * @param {{ file?: string, saved?: string }} paths
+ * Loads the index if it was saved before, adds and removes texts, and saves it if it changed.
+ * @param {{ file?: string, saved?: string, remove?: string }} paths
  */
-async function openIndex({ file, saved }) {
+async function openIndex({ file, saved, remove }) {
   const wasSaved = saved !== undefined && existsSync(saved);
   // A mistyped name must not start an index of the sample.
   if (saved !== undefined && !wasSaved && file === undefined) {
     throw new Error(`there is no index ${saved} yet; give --file to make it`);
   }
   const texts = wasSaved && file === undefined ? [] : readTexts(file ?? SAMPLE);
+  const unwanted = remove === undefined ? [] : readTexts(remove);
   const index = new SearchIndex(await loadEmbedder(ort, await ensureModel()));
   if (wasSaved) await index.load(saved);
-  const known = new Set(index.texts());
-  const added = texts.filter((text) => !known.has(text));
+  const removed = index.remove(unwanted);
+  const skipped = new Set([...index.texts(), ...unwanted]);
+  const added = texts.filter((text) => !skipped.has(text));
   await index.add(added, { onProgress: showProgress });
-  if (saved !== undefined && added.length > 0) {
+  if (saved !== undefined && added.length + removed > 0) {
     await index.save(saved);
-    console.error(`Texts added to ${saved}: ${added.length}`);
+    if (removed > 0) console.error(`Texts removed from ${saved}: ${removed}`);
+    if (added.length > 0) console.error(`Texts added to ${saved}: ${added.length}`);
   }
   return index;
 }
 
 async function main() {
-  const { file, index: saved, top, query, help } = readCommandLine();
+  const { file, index: saved, remove, among, top, query, help } = readCommandLine();
   if (help) return console.log(USAGE);
-  const index = await openIndex({ file, saved });
+  const filter = { among: among === undefined ? undefined : readTexts(among) };
+  const index = await openIndex({ file, saved, remove });
   console.log(`Texts in the index: ${index.size}`);
 
   const otherQueries = (file ?? saved) === undefined ? SAMPLE_QUERIES : typedQueries();
   for await (const each of query ? [query] : otherQueries) {
     console.log(`\n${preview(each)}`);
-    for (const { score, text } of await index.find(each, top)) {
+    for (const { score, text } of await index.find(each, top, filter)) {
       console.log(`${score.toFixed(3).padStart(7)}  ${preview(text)}`);
     }
   }

@@ -55,6 +55,16 @@ test('a saved index gives the same answers, and embeds only the texts that it la
   assert.match(run(args).stdout, /index: 3\n.*Cats purr/s);
 });
 
+test('a search can be held to some texts, and texts can be taken out of a saved index', () => {
+  const args = ['--index', 'pets.safetensors', '--top', '9', 'pets'];
+  writeFileSync(join(cwd, 'some.txt'), 'Cats purr.\r\nNot in the index.\r\n');
+  const held = runOn('Dogs bark.\nCats purr.\nSoup is hot.', ['--among', 'some.txt', ...args]);
+  assert.match(held.stdout, /index: 3\n\npets\n.+Cats purr\.\n$/);
+  const removing = run(['--remove', 'some.txt', ...args]);
+  assert.equal(removing.stderr, 'Texts removed from pets.safetensors: 1\n');
+  assert.match(run(args).stdout, /index: 2\n\npets\n.+Dogs bark\.\n.+Soup is hot\.\n$/);
+});
+
 test('a file that is not an index is refused, and is not saved over', async () => {
   const other = await toBytes(
     new TensorDict({ text: ['a'], vector: [[1, 2]] }, { batchSize: [1] }),

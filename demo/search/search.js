@@ -73,7 +73,7 @@ function isIndex(rows) {
   );
 }
 
-/** Texts and their vectors, as the rows of one dict that grows in place. */
+/** Texts and their vectors, as the rows of one dict that grows and shrinks in place. */
 export class SearchIndex {
   #embedder;
   #rows = new TensorDict(
@@ -84,6 +84,11 @@ export class SearchIndex {
   /** @param {Awaited<ReturnType<typeof loadEmbedder>>} embedder */
   constructor(embedder) {
     this.#embedder = embedder;
+  }
+
+  /** @returns {NonTensor<string>} */
+  get #texts() {
+    return this.#rows.get('text');
   }
 
   get size() {
@@ -111,7 +116,7 @@ export class SearchIndex {
 
   /** @returns {string[]} */
   texts() {
-    return scope(() => this.#rows.select('text').toList({ expand: true }).text);
+    return this.#texts.toArray();
   }
 
   /**
@@ -125,19 +130,29 @@ export class SearchIndex {
   }
 
   /**
+   * Takes these texts out, and says how many rows that was. The others close the gaps in place.
+   * @param {string[]} texts
+   */
+  remove(texts) {
+    const before = this.size;
+    scope(() => void this.#rows.deleteRows(this.#texts.isin(texts)));
+    return before - this.size;
+  }
+
+  /**
    * The `count` texts that are nearest in meaning, best first. A score is a cosine, so at most 1.
    * @param {string} query
    * @param {number} count
+   * @param {{ among?: string[] }} [options] With `among`, only those texts can be found.
    */
-  async find(query, count) {
+  async find(query, count, { among } = {}) {
     const { vector } = await this.#embedder.submit(query);
     return scope(() => {
       const scores = this.#rows.get('vector').matmul(vector);
-      const { values, indices } = scores.topk(Math.min(count, scores.shape[0]));
+      const mask = among && this.#texts.isin(among);
+      const { values, indices } = scores.topk(Math.min(count, this.size), { mask });
       const best = this.#rows.select('text').indexSelect(0, indices).set('score', values);
-      return best
-        .unbind(0)
-        .map((row) => /** @type {{ text: string, score: number }} */ (row.toList()));
+      return /** @type {{ text: string, score: number }[]} */ (best.toRows());
     });
   }
 

@@ -4,6 +4,7 @@
 #include "kernels/kernels.h"
 #include "kernels/lines.h"
 #include "kernels/members.h"
+#include "tree/node.h"
 
 // Whether some element of `dtype` equals `value`. As in `eq`, a plain number is first rounded to a
 // float dtype.

@@ -139,6 +139,10 @@ export const MOVES = {
     const rows = numel(c.shape) > 0 ? c.operandLike(c.dense).dense.toList() : c.dense.clone();
     return (x, side, { inplace }) => (inplace ? x : x.clone()).append(rows);
   },
+  deleteRows: (c) => {
+    const rows = c.indices(0);
+    return (x, side, { inplace }) => (inplace ? x : x.clone()).deleteRows(rows);
+  },
   roll: (c) => shapeOp('roll', c.integer(-2, 2), c.dim()),
   repeat: (c) =>
     shapeOp(

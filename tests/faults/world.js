@@ -335,6 +335,28 @@ export const COMMANDS = {
     return { args: [0, picks], picks };
   }),
 
+  shuffle: copying('indexSelect', (size, { other }) => {
+    const picks = range(0, size).map((at) => (other + size - at) % size);
+    return { args: [0, picks], picks };
+  }),
+
+  repeat: copying('repeatInterleave', (size) => {
+    const picks = 2 * size <= MOST_ROWS ? range(0, 2 * size).map((at) => at >> 1) : undefined;
+    return { args: [2], picks, options: { dim: 0 } };
+  }),
+
+  deleteRows: onAny((world, node, { other, size: count }) => {
+    const gone = range(other, count).map((at) => (at * at) % node.size);
+    const kept = range(0, node.size).filter((row) => !gone.includes(row));
+    if (kept.length === 0) return;
+    const refusals = {
+      LOCKED: node.parent?.isLocked || model.nodesUnder(node).some((each) => each.isLocked),
+      SHAPE: node.parent && kept.length !== node.size,
+    };
+    const update = () => model.takeOn(node, model.copyOf(node, kept));
+    world.attempt([node], refusals, () => node.object.deleteRows(gone), update);
+  }),
+
   append: onAny((world, node, { other, flag }) => {
     const rows = flag ? node : world.pick(other);
     if (!rows || node.size + rows.size > MOST_ROWS) return;

@@ -45,7 +45,7 @@ const SIZES = [
   [5, 3, 5],
 ];
 
-for (const dtype of ['float32', 'float64', 'float16', 'int32', 'int64']) {
+for (const dtype of ['float32', 'float64', 'float16', 'int8', 'int32', 'int64']) {
   test(`matmul of ${dtype} equals a plain loop, for sizes on both sides of a tile`, () => {
     checkEach(SIZES, ([rows, length, columns]) => {
       const left = wholeNumbers([rows, length], dtype);
@@ -130,4 +130,29 @@ scopedTest('matmul names what it cannot multiply', () => {
   refuses(matrix.to('uint64'), Int8Array.of(1, 2, 3), 'DTYPE', 'uint64');
   refuses(zeros([1e5, 0]), zeros([0, 1e5]), 'LIMIT');
   assert.throws(() => matrix.matmul([1, 2, 3], { out: matrix }), failsWith('ARGUMENT', 'out'));
+});
+
+scopedTest('with a dtype, small integers do not wrap, and neither side is copied', () => {
+  // The products of the longest rows add up to more than int32 holds.
+  for (const [from, value, length, dtype] of [
+    ['int8', -128, 777, 'int32'],
+    ['uint8', 255, 40000, 'int64'],
+    ['int16', -300, 777, 'int32'],
+    ['int8', 100, 777, 'float32'],
+    ['bool', 1, 777, 'int16'],
+  ]) {
+    const [left, right] = [[9, length], [length]].map((shape) => full(shape, value, { dtype: from })); // prettier-ignore
+    memory.resetPeak();
+    const product = left.matmul(right, { dtype });
+    const { peakLiveBytes, liveBytes } = memory.stats();
+    assert.deepEqual([product.dtype, peakLiveBytes], [dtype, liveBytes]);
+    assert.deepEqual(product.toArray(), Array(9).fill(value * value * length));
+  }
+});
+
+scopedTest('a dtype that would drop fractions or counts is refused', () => {
+  const bytes = ones([2], { dtype: 'int8' });
+  assert.throws(() => ones([2]).matmul(bytes, { dtype: 'int32' }), failsWith('DTYPE', 'float32'));
+  assert.throws(() => bytes.matmul(bytes, { dtype: 'bool' }), failsWith('DTYPE', 'bool'));
+  assert.equal(bytes.matmul([300, 1], { dtype: 'int32' }).item(), 301);
 });

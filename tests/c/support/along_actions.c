@@ -35,11 +35,14 @@ static void choose_sort(call *c) {
     entry = entry->children.first;
   c->operand = entry;
   c->dim = choose_dim(entry->shape.ndim);
+  if (entry->shape.ndim == 0 || one_in(2)) return;
+  td_shape along_last = {1, {entry->shape.size[entry->shape.ndim - 1]}};
+  if (along_last.size[0] <= SMALL_TREE) c->other = choose_table(c, &along_last, TD_INT32, 0, 1);
 }
 
 // The harness takes one result: the values if there are any, else the indices.
 static td_status run_sort(call *c, td_node **result) {
-  td_sort_options options = {c->dim, c->length, c->variant % 2 == 1, c->variant >= 2};
+  td_sort_options options = {c->dim, c->length, c->variant % 2 == 1, c->variant >= 2, c->other};
   td_sorted sorted;
   TD_TRY(td_sort(c->operand, &options, &sorted));
   *result = sorted.values ? sorted.values : sorted.indices;

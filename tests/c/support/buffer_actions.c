@@ -1,4 +1,4 @@
-// append and zerosLike, as actions.
+// append, deleteRows and zerosLike, as actions.
 #include "engine/join.h"
 #include "support/actions.h"
 #include "support/build.h"
@@ -37,6 +37,29 @@ static int64_t append_source(const call *c, const place *to) {
   return to->flat;
 }
 
+static void choose_gaps(call *c) {
+  int64_t size = c->shape.ndim > 0 ? c->shape.size[0] : 1;
+  c->operand = choose_table(c, &(td_shape){1, {(uint32_t)choose(5)}}, TD_INT64, 0, size - 1);
+}
+
+static td_status run_delete_rows(call *c, td_node **result) {
+  (void)result;
+  return td_delete_rows(c->node, c->operand);
+}
+
+static bool is_deleted(const call *c, int64_t row) {
+  for (uint32_t i = 0; i < c->operand->shape.size[0]; i++) {
+    if (c->table[i] == row) return true;
+  }
+  return false;
+}
+
+static int64_t kept_source(const call *c, const place *to) {
+  place from = *to;
+  for (int64_t row = 0; row <= from.at[0]; row++) from.at[0] += is_deleted(c, row);
+  return flat_index(&c->shape, from.at);
+}
+
 static void choose_batch_size(call *c) {
   td_shape sizes = one_in(3) ? c->shape : choose_longer((td_shape){0}, 3);
   for (int d = 0; d < sizes.ndim; d++) c->ints.at[c->ints.count++] = sizes.size[d];
@@ -58,6 +81,7 @@ static void verify_zeros(const call *c, const td_node *result) {
 
 const action buffer_actions[] = {
     {"append", EDITS, choose_rows, run_append, .source = append_source},
+    {"deleteRows", EDITS, choose_gaps, run_delete_rows, .source = kept_source},
     {"zerosLike", MAKES_COPY, choose_batch_size, run_zeros_like, .verify = verify_zeros},
     {0},
 };

@@ -32,6 +32,15 @@ static td_status run_matmul(call *c, td_node **result) {
   return td_matmul(c->node, c->other, c->variant == 0 ? &dtype : NULL, result);
 }
 
+static void choose_isin(call *c) {
+  choose_tensor(c);
+  choose_other(c);
+}
+
+static td_status run_isin(call *c, td_node **result) {
+  return td_isin(c->node, c->other, result);
+}
+
 static td_status run_nonzero(call *c, td_node **result) {
   return td_nonzero(c->node, result);
 }
@@ -194,6 +203,7 @@ static td_status run_nms(call *c, td_node **result) {
 
 const action tensor_actions[] = {
     {"matmul", MAKES_COPY, choose_matmul, .run = run_matmul},
+    {"isin", MAKES_COPY, choose_isin, .run = run_isin},
     {"nonzero", MAKES_COPY, choose_tensor, .run = run_nonzero},
     {"unfold", MAKES_VIEW, choose_unfold, .run = run_unfold, .source = unfold_source},
     {"random", MAKES_COPY, choose_random, .run = run_random},
