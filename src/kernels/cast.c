@@ -2,7 +2,7 @@
 // 64-bit lanes, so there is one loop per dtype each way, not one per pair.
 #include "kernels/cast.h"
 
-#include "kernels/halves.h"
+#include "kernels/narrow.h"
 #include "kernels/kernels.h"
 #include "kernels/loop.h"
 #include "kernels/runs.h"
@@ -18,7 +18,7 @@ typedef struct {
 
 static inline float from_half(int16_t half, td_dtype dtype) {
   td_floats4 floats[2];
-  (dtype == TD_FLOAT16 ? td_widen_float16 : td_widen_bfloat16)(floats, (td_halves8){half});
+  td_widen(floats, (td_shorts8){half}, dtype);
   return floats[0][0];
 }
 

@@ -102,6 +102,14 @@ static void copy_plane(td_plane p, size_t width) {
   }
 }
 
+// Where the input's contiguous dimension lies further out, makes it the plane's rows.
+static void bring_in_columns(td_loop *loop, size_t width) {
+  if (loop->step[1][0] <= width) return;
+  for (int d = 2; d < loop->ndim; d++) {
+    if (loop->step[1][d] == width && loop->size[d] * width >= 16) td_loop_swap(loop, 1, d);
+  }
+}
+
 TD_OUTLINE void td_kernel_copy(const td_view *to, const td_view *from) {
   td_loop loop;
   if (!td_loop_begin(&loop, (const td_view *[]){to, from}, 2)) return;
@@ -110,6 +118,7 @@ TD_OUTLINE void td_kernel_copy(const td_view *to, const td_view *from) {
   bool is_large_transpose =
       td_can_transpose(&first, width) && first.rows * first.columns * width > TD_SHUFFLE_BYTES;
   if (!is_large_transpose && copy_short_rows(&loop, width)) return;
+  if (!is_large_transpose) bring_in_columns(&loop, width);
   do {
     copy_plane(plane_at(&loop), width);
   } while (td_loop_next(&loop, 2));

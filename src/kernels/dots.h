@@ -2,9 +2,9 @@
 #ifndef TD_KERNELS_DOTS_H
 #define TD_KERNELS_DOTS_H
 
-#include "kernels/matmul.h"
+#include "base/dtype.h"
 
-enum { TD_ROWS_AT_ONCE = 4 };
+enum { TD_ROWS_AT_ONCE = 4, TD_DOT_BYTES = 32 };
 
 // Floats add up in float64. Integers wrap, so the low bits of a uint64 are right for all of them.
 typedef union {
@@ -12,12 +12,22 @@ typedef union {
   uint64_t natural;
 } td_dot;
 
-// Adds each row's dot product with each column to `dots`, whose rows lie `dots_stride` apart. There
-// are up to TD_ROWS_AT_ONCE rows, and `dots` has room for that many.
-//
-// Both sides are float32, float64, int16, int32 or int64. The products of int16 add up in int32,
-// and those of the others in their own dtype.
-void td_add_dots(td_dot *dots, size_t dots_stride, const td_vectors *rows,
-                 const td_vectors *columns, size_t length);
+typedef struct {
+  const uint8_t *row[TD_ROWS_AT_ONCE], *column[2];
+  size_t bytes; // of a column: a multiple of TD_DOT_BYTES
+  td_dot *dots;
+  size_t stride; // from one row's dots to the next one's
+} td_dot_block;
+
+// Each adds the dot products of all the rows with the first column, or with both, to `dots`.
+typedef struct {
+  void (*one_column)(const td_dot_block *block);
+  void (*two_columns)(const td_dot_block *block);
+} td_dot_loops;
+
+// The columns are float32, float64, int16, int32 or int64. The products of int16 add up in int32,
+// and the others in their own dtype. Rows of the same dtype have both loops, and some narrower ones
+// have the first. A missing loop is NULL.
+td_dot_loops td_find_dot_loops(td_dtype rows, td_dtype columns);
 
 #endif

@@ -48,9 +48,15 @@ static uint32_t distance(const td_view *view, int dim) {
   return view->stride[dim] == 0 ? UINT32_MAX : view->stride[dim];
 }
 
-static void copy_dim(td_loop *to, int to_dim, const td_loop *from, int from_dim) {
-  to->size[to_dim] = from->size[from_dim];
-  for (int v = 0; v < from->views; v++) to->step[v][to_dim] = from->step[v][from_dim];
+static void swap_sizes(size_t *a, size_t *b) {
+  size_t first = *a;
+  *a = *b;
+  *b = first;
+}
+
+void td_loop_swap(td_loop *loop, int a, int b) {
+  swap_sizes(&loop->size[a], &loop->size[b]);
+  for (int v = 0; v < loop->views; v++) swap_sizes(&loop->step[v][a], &loop->step[v][b]);
 }
 
 // Starting a run costs as much as many elements, so strided long runs beat packed short ones.
@@ -61,10 +67,7 @@ static void lengthen_runs(td_loop *loop) {
   for (int d = 1; d < loop->ndim; d++) {
     if (loop->size[d] > loop->size[longest]) longest = d;
   }
-  if (longest == 0) return;
-  const td_loop before = *loop;
-  copy_dim(loop, 0, &before, longest);
-  copy_dim(loop, longest, &before, 0);
+  td_loop_swap(loop, 0, longest);
 }
 
 bool td_loop_begin_any_order(td_loop *loop, const td_view *const *views, int count) {

@@ -22,6 +22,9 @@ bool td_loop_begin(td_loop *loop, const td_view *const *views, int count);
 // except that the longest dimension takes the place of an innermost one that is very short.
 bool td_loop_begin_any_order(td_loop *loop, const td_view *const *views, int count);
 
+// Exchanges two dimensions of a loop that has not moved yet.
+void td_loop_swap(td_loop *loop, int a, int b);
+
 // Moves `data` to the next block of the `inner` innermost dimensions. After the last it
 // gives false, and is back at the first.
 static inline bool td_loop_next(td_loop *loop, int inner) {

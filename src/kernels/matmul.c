@@ -13,7 +13,7 @@
 
 enum {
   TILE_ROWS = 256,
-  TILE_COLUMNS = 18,
+  TILE_COLUMNS = 16,
   PIECE_BYTES = 2048, // of each vector
 };
 
@@ -36,7 +36,7 @@ TD_OUTLINE static void convert(const td_vectors *to, const td_vectors *from, siz
 }
 
 // Up to `most` vectors from the one at `first` on, each from its element `start` on.
-TD_OUTLINE static td_vectors part_of(const td_vectors *whole, size_t first, size_t most,
+TD_INLINE td_vectors part_of(const td_vectors *whole, size_t first, size_t most,
                                      size_t start) {
   td_vectors part = *whole;
   part.data +=
@@ -57,12 +57,13 @@ static bool convert_packed(const td_vectors *to, const td_vectors *from, size_t 
   return true;
 }
 
-// Makes `vectors` packed and of `dtype`, by way of `buffer` if they are not.
-TD_OUTLINE static void pack(td_vectors *vectors, size_t length, td_dtype dtype, uint8_t *buffer) {
-  bool is_packed = vectors->element_stride == 1;
-  if (is_packed && vectors->dtype == dtype) return;
-  td_vectors packed = {buffer, vectors->count, length, 1, dtype};
-  if (!is_packed || !convert_packed(&packed, vectors, length)) convert(&packed, vectors, length);
+// Copies `vectors` into `buffer` as `dtype`, each filled up with zeros to the length `padded`.
+TD_OUTLINE static void pack(td_vectors *vectors, size_t length, size_t padded, td_dtype dtype,
+                            uint8_t *buffer) {
+  td_vectors packed = {buffer, vectors->count, padded, 1, dtype};
+  if (padded > length) memset(buffer, 0, vectors->count * padded * td_dtype_width(dtype));
+  bool is_done = vectors->element_stride == 1 && convert_packed(&packed, vectors, length);
+  if (!is_done) convert(&packed, vectors, length);
   *vectors = packed;
 }
 
@@ -74,29 +75,72 @@ static td_dtype dtype_to_multiply(td_dtype result, td_dtype left, td_dtype right
   return td_dtype_width(result) == 8 ? TD_INT64 : TD_INT32;
 }
 
-static void fill_tile(const td_vectors *to, const td_vectors *rows, const td_vectors *columns,
-                      size_t length) {
-  _Alignas(16) uint8_t row_buffer[TD_ROWS_AT_ONCE * PIECE_BYTES];
-  _Alignas(16) uint8_t column_buffer[TILE_COLUMNS * PIECE_BYTES];
-  td_dot dots[TILE_ROWS * TILE_COLUMNS];
-  size_t groups = (rows->count + TD_ROWS_AT_ONCE - 1) / TD_ROWS_AT_ONCE, across = columns->count;
-  memset(dots, 0, groups * TD_ROWS_AT_ONCE * across * sizeof(td_dot));
+// The same few elements of all the rows and columns of a tile.
+typedef struct {
+  td_vectors rows, columns; // the columns are packed, and of the dtype to multiply in
+  size_t length, padded;    // the loops take whole units, so zeros may follow the elements
+} piece;
+
+static void add_columns(td_dot_loops loops, td_dot_block *block, const td_vectors *columns) {
+  size_t step = columns->vector_stride * td_dtype_width(columns->dtype);
+  for (size_t c = 0; c < columns->count; c += 2, block->dots += 2) {
+    block->column[0] = columns->data + c * step;
+    if (c + 1 == columns->count) {
+      loops.one_column(block);
+      return;
+    }
+    block->column[1] = block->column[0] + step;
+    loops.two_columns(block);
+  }
+}
+
+static void add_piece(td_dot *dots, const piece *p) {
+  _Alignas(16) uint8_t buffer[TD_ROWS_AT_ONCE * PIECE_BYTES];
+  td_dtype dtype = p->columns.dtype;
+  size_t across = p->columns.count, groups = (p->rows.count - 1) / TD_ROWS_AT_ONCE + 1;
+  td_dot_loops loops = td_find_dot_loops(p->rows.dtype, dtype);
+  bool has_loop = (across == 1 ? loops.one_column : loops.two_columns) != NULL;
+  bool packs_rows = !has_loop || p->rows.element_stride != 1 || p->padded > p->length;
+  if (packs_rows) loops = td_find_dot_loops(dtype, dtype);
   // A processor fetches ahead in long streams, but not in short rows that are read side by side. So
   // a group takes one row from each quarter of a full tile, and the next group the rows after
   // those.
-  size_t spacing = rows->count == TILE_ROWS && rows->element_stride == 1 ? groups : 1;
-  td_dtype dtype = dtype_to_multiply(to->dtype, rows->dtype, columns->dtype);
-  for (size_t start = 0, piece; start < length; start += piece) {
-    piece = TD_MIN(length - start, PIECE_BYTES / td_dtype_width(dtype));
-    td_vectors held = part_of(columns, 0, TILE_COLUMNS, start);
-    pack(&held, piece, dtype, column_buffer);
-    for (size_t group = 0; group < groups; group++) {
-      size_t first = spacing == 1 ? group * TD_ROWS_AT_ONCE : group;
-      td_vectors passing = part_of(rows, first, TD_ROWS_AT_ONCE, start);
-      passing.vector_stride *= spacing;
-      pack(&passing, piece, dtype, row_buffer);
-      td_add_dots(dots + first * across, spacing * across, &passing, &held, piece);
+  size_t spacing = p->rows.count == TILE_ROWS && p->rows.element_stride == 1 ? groups : 1;
+  td_dot_block block = {.bytes = p->padded * td_dtype_width(dtype), .stride = spacing * across};
+  for (size_t group = 0; group < groups; group++) {
+    size_t first = spacing == 1 ? group * TD_ROWS_AT_ONCE : group;
+    td_vectors rows = part_of(&p->rows, first, TD_ROWS_AT_ONCE, 0);
+    rows.vector_stride *= spacing;
+    if (packs_rows) pack(&rows, p->length, p->padded, dtype, buffer);
+    size_t step = rows.vector_stride * td_dtype_width(rows.dtype);
+    // Where there are fewer rows, the last one is multiplied again into dots that are never read.
+#pragma GCC unroll 4
+    for (size_t r = 0; r < TD_ROWS_AT_ONCE; r++) {
+      block.row[r] = rows.data + TD_MIN(r, rows.count - 1) * step;
     }
+    block.dots = dots + first * across;
+    add_columns(loops, &block, &p->columns);
+  }
+}
+
+static void fill_tile(const td_vectors *to, const td_vectors *rows, const td_vectors *columns,
+                      size_t length) {
+  _Alignas(16) uint8_t buffer[TILE_COLUMNS * PIECE_BYTES];
+  td_dot dots[TILE_ROWS * TILE_COLUMNS];
+  size_t groups = (rows->count - 1) / TD_ROWS_AT_ONCE + 1, across = columns->count;
+  memset(dots, 0, groups * TD_ROWS_AT_ONCE * across * sizeof(td_dot));
+  td_dtype dtype = dtype_to_multiply(to->dtype, rows->dtype, columns->dtype);
+  size_t width = td_dtype_width(dtype), unit = TD_DOT_BYTES / width;
+  for (size_t start = 0, count; start < length; start += count) {
+    // The few elements after the last whole unit are a piece of their own.
+    count = TD_MIN(length - start, PIECE_BYTES / width);
+    if (count > unit) count -= count % unit;
+    piece p = {part_of(rows, 0, TILE_ROWS, start), part_of(columns, 0, TILE_COLUMNS, start), count,
+               TD_MAX(count, unit)};
+    if (p.padded > count || columns->dtype != dtype || columns->element_stride != 1) {
+      pack(&p.columns, count, p.padded, dtype, buffer);
+    }
+    add_piece(dots, &p);
   }
   td_dtype wide = td_dtype_is_float(dtype) ? TD_FLOAT64 : TD_INT64;
   convert(to, &(td_vectors){(uint8_t *)dots, rows->count, across, 1, wide}, across);

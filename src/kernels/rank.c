@@ -26,11 +26,11 @@ static uint64_t ascending_key(const void *values, td_dtype dtype, size_t i) {
   return bits & SIGN_BIT ? -bits : bits ^ SIGN_BIT;
 }
 
-static float float_of_key(uint64_t key) {
+static double real_of_key(uint64_t key) {
   uint64_t bits = key & SIGN_BIT ? key ^ SIGN_BIT : -key;
   double value;
   memcpy(&value, &bits, sizeof value);
-  return (float)value;
+  return value;
 }
 
 // Merges the sorted runs [left, middle) and [middle, end). Ties go to the left.
@@ -78,7 +78,7 @@ static void insert(candidates *c, size_t k, td_ranked newcomer) {
 
 // The first place from `i` on where `sign` times the value is NaN or above `bar`; else `count` or
 // more.
-TD_OUTLINE static size_t skip_to_contender(const float *values, size_t i, size_t count, float sign,
+TD_OUTLINE static size_t skip_floats(const float *values, size_t i, size_t count, float sign,
                                            float bar) {
   for (; i < count; i += 16) {
     td_ints4 loses[4];
@@ -93,13 +93,27 @@ TD_OUTLINE static size_t skip_to_contender(const float *values, size_t i, size_t
   return i;
 }
 
+// The first place from `i` on whose key may be below `bar`; else `count` or more. A key is the
+// ascending one with the bits of `flip` flipped.
+TD_OUTLINE static size_t skip_to_contender(const void *values, td_dtype dtype, size_t i,
+                                           size_t count, uint64_t flip, uint64_t bar) {
+  if (td_dtype_is_float(dtype)) {
+    double sign = flip ? 1 : -1, real_bar = sign * real_of_key(bar ^ flip);
+    if (dtype == TD_FLOAT32) return skip_floats(values, i, count, (float)sign, (float)real_bar);
+    while (i < count && ((const double *)values)[i] * sign <= real_bar) i++;
+  } else {
+    if (dtype == TD_INT64) flip ^= SIGN_BIT;
+    while (i < count && (((const uint64_t *)values)[i] ^ flip) >= bar) i++;
+  }
+  return i;
+}
+
 TD_COMPACT void td_kernel_rank(const td_view *indices, const td_view *from, int dim,
                                const td_ranking *how) {
   size_t k = td_line_length(&indices->shape, dim), length = td_line_length(&from->shape, dim);
   bool is_k_small = k <= MOST_TO_INSERT;
   td_dtype dtype = td_dtype_to_compare(from->dtype);
   uint64_t key_flip = how->descending ? UINT64_MAX : 0;
-  float sign = how->descending ? 1 : -1;
   td_chunk_buffer buffer;
   td_chunk_buffer_clear(&buffer);
   for (size_t line = 0, lines = td_line_count(&indices->shape, dim); line < lines; line++) {
@@ -111,9 +125,7 @@ TD_COMPACT void td_kernel_rank(const td_view *indices, const td_view *from, int 
       size_t count = TD_MIN(length - start, most);
       const void *values = td_chunk_read(td_run_from(source, start), count, dtype, &buffer);
       for (size_t i = 0; i < count; i++) {
-        if (has_bar && dtype == TD_FLOAT32)
-          i = skip_to_contender(values, i, count, sign,
-                                sign * float_of_key(c.held[k - 1].key ^ key_flip));
+        if (has_bar) i = skip_to_contender(values, dtype, i, count, key_flip, c.held[k - 1].key);
         if (i >= count) break;
         if (how->flags && !how->flags[start + i]) continue;
         uint64_t key = ascending_key(values, dtype, i) ^ key_flip;

@@ -35,6 +35,14 @@ enum { BLOCK = 256 };
 // Terms are made 2^32 times too large, which keeps the smallest clear of subnormal numbers.
 enum { EXTRA_BITS = 32 };
 
+// e^rest times a power of two. The polynomial is a minimax fit for |rest| up to ln 2 / 2. It has one
+// term fewer than that of exp, since it needs no more digits near 0 than elsewhere.
+TD_INLINE td_floats4 term_at(const float *rest, const float *power_of_two) {
+  td_floats4 r = td_load4(rest), scale = td_load4(power_of_two);
+  td_floats4 fit = 0.9999997F + r * (0.49999145F + r * (0.1666764F + r * (0.04189841F + r * 0.008290235F)));
+  return scale + scale * r * fit;
+}
+
 // Writes that multiple of e^(x - shift) for up to BLOCK elements, and gives their sum.
 TD_OUTLINE static float exponentiate(float *to, const float *from, size_t count, float shift) {
   // One loop would be a chain of steps too long for the processor to overlap its rounds. These two
@@ -51,29 +59,37 @@ TD_OUTLINE static float exponentiate(float *to, const float *from, size_t count,
       td_store4(powers_of_two + i, (td_floats4)(exponent << 23));
     }
   }
-  td_floats4 sums = {0}, terms;
-  for (size_t i = 0;; i += 4) {
-    terms = (1.0F + td_exp_fraction4(td_load4(rests + i))) * td_load4(powers_of_two + i);
-    if (i == last) break;
+  td_floats4 sums = {0};
+  for (size_t i = 0; i < last; i += 4) {
+    td_floats4 terms = term_at(rests + i, powers_of_two + i);
     td_store4(to + i, terms);
     sums += terms;
   }
+  td_floats4 terms = term_at(rests + last, powers_of_two + last);
   for (size_t i = last; i < count; i++) to[i] = terms[i - last];
   sums += td_select4(first_lanes(count - last), terms, td_splat4(0));
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-// Each x becomes (x - shift) * factor - offset.
-TD_OUTLINE TD_COMPACT static void transform(float *to, const float *from, size_t length,
-                                            float shift, float factor, float offset) {
+// The two are taken off in turn, since their sum would lose the digits of the smaller.
+TD_OUTLINE TD_COMPACT static void subtract_both(float *to, const float *from, size_t length, float shift, float offset) {
   size_t i = 0;
   for (; i + 16 <= length; i += 16) {
 #pragma clang loop unroll(full)
     for (size_t at = 0; at < 16; at += 4) {
-      td_store4(to + i + at, (td_load4(from + i + at) - shift) * factor - offset);
+      td_store4(to + i + at, td_load4(from + i + at) - shift - offset);
     }
   }
-  for (; i < length; i++) to[i] = (from[i] - shift) * factor - offset;
+  for (; i < length; i++) to[i] = from[i] - shift - offset;
+}
+
+TD_OUTLINE static void multiply_all(float *values, size_t length, float factor) {
+  size_t i = 0;
+  for (; i + 16 <= length; i += 16) {
+#pragma clang loop unroll(full)
+    for (size_t at = 0; at < 16; at += 4) td_store4(values + i + at, td_load4(values + i + at) * factor);
+  }
+  for (; i < length; i++) values[i] *= factor;
 }
 
 // With the greatest element taken from each, no exponential overflows. It gives their sum.
@@ -86,9 +102,9 @@ TD_COMPACT static double softmax_floats(float *to, const float *from, size_t len
     sum += exponentiate(gives_log ? unwanted : to + i, from + i, count, greatest);
   }
   if (gives_log) {
-    transform(to, from, length, greatest, 1, (float)td_log(sum / (1ULL << EXTRA_BITS)));
+    subtract_both(to, from, length, greatest, (float)td_log(sum / (1ULL << EXTRA_BITS)));
   } else {
-    transform(to, to, length, 0, (float)(1 / sum), 0);
+    multiply_all(to, length, (float)(1 / sum));
   }
   return sum;
 }
@@ -134,6 +150,10 @@ TD_COMPACT static double softmax_doubles(double *to, const double *from, size_t 
 
 TD_COMPACT static double any_norm(const double *values, size_t length, double p) {
   double norm = p == -INFINITE ? INFINITE : 0;
+  if (p == 2) {
+    for (size_t i = 0; i < length; i++) norm += values[i] * values[i];
+    return __builtin_sqrt(norm);
+  }
   for (size_t i = 0; i < length; i++) {
     double size = __builtin_fabs(values[i]);
     if (__builtin_isinf(p)) {
@@ -141,11 +161,11 @@ TD_COMPACT static double any_norm(const double *values, size_t length, double p)
     } else if (p == 0) {
       norm += size != 0;
     } else {
-      norm += p == 1 ? size : p == 2 ? size * size : td_pow(size, p);
+      norm += p == 1 ? size : td_pow(size, p);
     }
   }
   if (p == 0 || p == 1 || __builtin_isinf(p)) return norm;
-  return p == 2 ? __builtin_sqrt(norm) : td_pow(norm, 1 / p);
+  return td_pow(norm, 1 / p);
 }
 
 TD_COMPACT static void normalize_doubles(double *to, const double *from, size_t length, double p,

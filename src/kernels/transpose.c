@@ -3,6 +3,9 @@
 // A cache keeps only a few lines that have the same offset within a 4 KiB page. Where output rows
 // start at such offsets, a tile's lines would evict each other while half written. So there the
 // tile is put together in a buffer, and each line of the output is written in one go.
+//
+// The tiles follow the output's rows. Going down its columns would fill a few sets of the outer
+// caches with written lines, and which sets those are depends on the pages that the process got.
 #include "kernels/transpose.h"
 
 #include "kernels/runs.h"
@@ -112,12 +115,12 @@ void td_transpose_plane(const td_plane *plane, size_t width) {
   size_t column_bytes = TD_MAX(tile_rows * width, (size_t)CACHE_LINE), side = 16 / width;
   td_plane tile = *plane;
   // Where less than a square is left, the last tile steps back over the one before it.
-  for (size_t c = 0; c < plane->columns; c += tile.columns) {
-    c = TD_MIN(c, plane->columns - side);
-    tile.columns = tile_side(plane->to + c * width, plane->columns - c, TILE_ROW_BYTES, width);
-    for (size_t r = 0; r < plane->rows; r += tile.rows) {
-      r = TD_MIN(r, plane->rows - side);
-      tile.rows = tile_side(plane->from + r * width, plane->rows - r, column_bytes, width);
+  for (size_t r = 0; r < plane->rows; r += tile.rows) {
+    r = TD_MIN(r, plane->rows - side);
+    tile.rows = tile_side(plane->from + r * width, plane->rows - r, column_bytes, width);
+    for (size_t c = 0; c < plane->columns; c += tile.columns) {
+      c = TD_MIN(c, plane->columns - side);
+      tile.columns = tile_side(plane->to + c * width, plane->columns - c, TILE_ROW_BYTES, width);
       tile.to = plane->to + r * plane->to_row + c * width;
       tile.from = plane->from + r * width + c * plane->from_column;
       if (uses_buffer) {
