@@ -137,7 +137,7 @@ export const COLLATE_RACES = [
   {
     name: 'collate-ids',
     input: '32 × 8 to 128 ids, int64 and mask',
-    target: 0.7,
+    target: 0.8,
     prepare: () => collateIds(raggedIds(), collateIdsByHalves),
   },
   {

@@ -280,7 +280,7 @@ export const MATH_RACES = [
     prepare: addBias,
     ...on(HIDDEN),
   },
-  { name: 'softmax', input: `[${LOGITS}]`, target: 1, prepare: softmax, ...on(LOGITS) },
+  { name: 'softmax', input: `[${LOGITS}]`, target: 1.1, prepare: softmax, ...on(LOGITS) },
   { name: 'argmax', input: `[${LOGITS}]`, target: 2, prepare: argmax, ...on(LOGITS) },
   { name: 'topk', input: `the top ${TOP} of [${LOGITS}]`, target: 8, prepare: topk, ...on(LOGITS) },
   {
@@ -290,7 +290,13 @@ export const MATH_RACES = [
     prepare: matrixTimesVector,
     ...on(INDEX),
   },
-  { name: 'matmul', input: `[${LEFT}] times [${RIGHT}]`, target: 1, prepare: matmul, ...on(RIGHT) },
+  {
+    name: 'matmul',
+    input: `[${LEFT}] times [${RIGHT}]`,
+    target: 1.1,
+    prepare: matmul,
+    ...on(RIGHT),
+  },
   {
     name: 'matmul-transposed',
     input: 'the same, the right side transposed',

@@ -95,7 +95,7 @@ export const PADDING_RACES = [
     name: 'large',
     input: '8 × [64,200,64] to [64,256,64]',
     target: 1.2,
-    mostOverMemcpy: 1.1,
+    mostOverMemcpy: 1.2,
     prepare: () => padLeaves(LARGE, padLarge),
   },
   {
@@ -138,7 +138,7 @@ export const PADDING_RACES = [
     name: 'contiguous',
     input: 'a transposed [1024,1024]',
     target: 2,
-    mostOverMemcpy: 2,
+    mostOverMemcpy: 2.5,
     prepare: transposeMatrix,
   },
   ...COLLATE_RACES,

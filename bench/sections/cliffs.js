@@ -127,7 +127,11 @@ export async function run(context) {
   /** @type {Cell[]} */
   const cells = [];
   for (const [at, [name, op]] of ops.entries()) {
-    const jobs = taken[at].map(([, given]) => () => scope(() => void op(given))); // prettier-ignore
+    const jobs = taken[at].map(
+      ([, given]) =>
+        () =>
+          scope(() => void op(given)),
+    );
     const times = await timeJobs(jobs, EFFORT, { ...context, fastest: true });
     cells.push(...taken[at].map(([form], i) => ({ op: name, form, cost: times[i] / times[0] })));
   }

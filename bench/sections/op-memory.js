@@ -34,10 +34,10 @@ const OPS = {
     spare: 'one leaf',
     transposed: true,
   },
-  repeat: { call: (dict, how) => dict.repeat([1, 2], how), spare: 'one leaf' },
+  repeat: { call: (dict, how) => dict.repeat([1, 2], how), spare: 'no leaf' },
   repeatInterleave: {
     call: (dict, how) => dict.repeatInterleave(2, { dim: 1, ...how }),
-    spare: 'one leaf',
+    spare: 'no leaf',
   },
   gather: {
     call: (dict, how) =>
@@ -48,7 +48,12 @@ const OPS = {
       ),
     spare: 'one leaf',
   },
-  indexSelect: { call: (dict, how) => dict.indexSelect(0, shuffled, how), spare: 'one leaf' },
+  indexSelect: { call: (dict, how) => dict.indexSelect(0, shuffled, how), spare: 'no leaf' },
+  deleteRows: {
+    call: (dict, { inplace }) =>
+      inplace ? dict.deleteRows([0]) : dict.narrow(0, 1, SIZE - 1).clone(),
+    spare: 'no leaf',
+  },
   where: { call: (dict, how) => dict.where(checkered(), 0, how), spare: 'one leaf' },
   roll: { call: (dict, how) => dict.roll([5, 3], [0, 1], how), spare: 'no leaf' },
   'to-float16': { call: (dict, how) => dict.to('float16', how), spare: 'no leaf' },

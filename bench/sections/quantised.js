@@ -29,7 +29,10 @@ export async function run(context) {
   const jobs = CASES.map(({ matrix, vector, result }) => {
     const [left, right] = [index.to(matrix), query.to(vector)];
     const multiply = () => left.matmul(right, { dtype: result });
-    assert.ok(scope(() => multiply().to('float32').equals(expected)), `${matrix} by ${vector}`); // prettier-ignore
+    assert.ok(
+      scope(() => multiply().to('float32').equals(expected)),
+      `${matrix} by ${vector}`,
+    );
     return () => multiply().dispose();
   });
   if (context.smoke) return [];

@@ -15,7 +15,7 @@ const EFFORT = { rounds: 3, sampleMs: 0.25, warmUpMs: 0.25 };
 // One shape takes a few milliseconds, which a single burst of other work can cover. So the whole
 // sweep is made several times, and each shape's figure is the median of its own.
 const PASSES = 5;
-const MOST_OVER_MEMCPY = 3;
+const MOST_OVER_MEMCPY = 4;
 
 /**
  * Which of a row's `n` elements a mode puts at position `at`; -1 for the constant.

@@ -10,7 +10,13 @@ export const CALLS = {
   normalize: making({ dim: 'int', p: 'real', eps: 'real' }),
   flip: making({ dims: 'ints' }),
   sort: {
-    ...making({ dim: 'int', k: 'optionalInt', descending: 'flag', givesValues: 'flag', mask: 'node' }),
+    ...making({
+      dim: 'int',
+      k: 'optionalInt',
+      descending: 'flag',
+      givesValues: 'flag',
+      mask: 'node',
+    }),
     gives: { struct: 'td_sorted', fields: { values: 'node', indices: 'node' } },
     call: 'td_sort(node, &(td_sort_options){dim, k, descending, gives_values, mask}, result)',
   },

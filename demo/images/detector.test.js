@@ -34,7 +34,9 @@ const pictures = await Promise.all(paths.map(decode));
 
 test("the options give the pixel_values of DETR's processor", () => {
   paths.forEach((path, at) => {
-    const theirs = new Float32Array(new Uint8Array(readFileSync(path.replace(/png$/, 'DETR'))).buffer); // prettier-ignore
+    const theirs = new Float32Array(
+      new Uint8Array(readFileSync(path.replace(/png$/, 'DETR'))).buffer,
+    );
     const ours = () => prepareImage(pictures[at], DETR).flatten();
     assert.ok(scope(() => ours().sub(theirs).abs().amax().item()) < 1e-5);
   });
@@ -54,7 +56,10 @@ test("the objects, their scores and their boxes are Python's", async () => {
       assert.ok(Math.abs(score - scores[rank]) < 1e-3, `${score} is not ${scores[rank]}`);
       // Python leaves its boxes unclipped.
       const theirs = boxes[rank].map((place, i) => Math.min(Math.max(place, 0), sides[i % 2]));
-      assert.ok(box.every((place, i) => Math.abs(place - theirs[i]) < 0.05), `${box}; ${theirs}`); // prettier-ignore
+      assert.ok(
+        box.every((place, i) => Math.abs(place - theirs[i]) < 0.05),
+        `${box}; ${theirs}`,
+      );
     });
   });
   assert.equal(results[1].filter(({ label, score }) => label === 'cat' && score > 0.9).length, 2);

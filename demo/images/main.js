@@ -43,7 +43,8 @@ async function detect(folder, paths) {
   const detector = await loadDetector(folder);
   for await (const objects of detector.stream(pictures(paths))) {
     const shown = objects.map(
-      ({ label, score, box }) => `${label} (${score.toFixed(2)}) at ${box.map(Math.round).join(', ')}`,
+      ({ label, score, box }) =>
+        `${label} (${score.toFixed(2)}) at ${box.map(Math.round).join(', ')}`,
     );
     console.log(shown.join('; ') || 'nothing found');
   }

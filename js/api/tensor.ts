@@ -342,7 +342,12 @@ export class Tensor<D extends DType = DType> extends Numeric {
     const hasDtype = dtype !== undefined;
     const code = dtypeCode(hasDtype ? readDType(op, dtype) : 'float32');
     const operands = [readOperand(op, other)];
-    return perform(op, this, (node, [right]) => calls.matmul(node, right, hasDtype, code), operands);
+    return perform(
+      op,
+      this,
+      (node, [right]) => calls.matmul(node, right, hasDtype, code),
+      operands,
+    );
   }
 
   /**

@@ -26,7 +26,7 @@ typedef struct {
   td_pad_mode mode : 8;
   bool drops_name : 1;
   bool is_sorted : 1; // a table that is known never to decrease
-  int from : 8; // the source dimension, or -1 for a new one
+  int from : 8;       // the source dimension, or -1 for a new one
   uint32_t step;
   union {
     int64_t start;

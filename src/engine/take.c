@@ -115,7 +115,8 @@ td_status td_take_table(td_node *node, int dim, const td_node *table, td_node **
   op.axes[dim].table = table->view.block;
   td_node *marks = NULL;
   if (!result) {
-    TD_TRY(td_plan_table_in_place(&op.axes[dim], node->shape.size[dim], op.shape.size[dim], &marks));
+    TD_TRY(
+        td_plan_table_in_place(&op.axes[dim], node->shape.size[dim], op.shape.size[dim], &marks));
   }
   op.params = marks;
   td_status status = td_op_run(&op, node, result);

@@ -94,7 +94,9 @@ void td_take_in_place(const td_job *job, const td_view *to) {
 
 void td_take_flat_in_place(const td_job *job, const td_axis *axis, const td_view *to) {
   if (td_shape_numel(&to->shape) == 0) return;
-  td_row_groups rows = {td_view_data(to), to->dtype, .groups = 1,
+  td_row_groups rows = {td_view_data(to),
+                        to->dtype,
+                        .groups = 1,
                         .old_count = td_shape_product(&job->source->shape, 0, job->place.op->rank),
                         .new_count = to->shape.size[0],
                         .row_length = td_shape_product(&to->shape, 1, to->shape.ndim)};

@@ -80,7 +80,8 @@ static void resize_plane(uint8_t *to, const td_view *plane, const side *sides, u
   }
 }
 
-static td_status blend_planes(const td_view *to, const td_view *from, const method *m, side *sides) {
+static td_status blend_planes(const td_view *to, const td_view *from, const method *m,
+                              side *sides) {
   td_work_area area = {0};
   td_node *work;
   claim_arrays(&area, sides, td_compute_dtype(to->dtype));

@@ -25,7 +25,8 @@ static int64_t nearest_side(double side) {
   return TD_MAX((int64_t)__builtin_rint(side), 1);
 }
 
-// DETR's rule. The steps are in the order of Hugging Face's, since their rounding shows in the size.
+// DETR's rule. The steps are in the order of Hugging Face's, since their rounding shows in the
+// size.
 static td_image_size within_edges(td_image_size size, int64_t shortest, int64_t longest) {
   double old_short = (double)TD_MIN(size.height, size.width);
   double old_long = (double)TD_MAX(size.height, size.width);

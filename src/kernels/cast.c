@@ -2,9 +2,9 @@
 // 64-bit lanes, so there is one loop per dtype each way, not one per pair.
 #include "kernels/cast.h"
 
-#include "kernels/narrow.h"
 #include "kernels/kernels.h"
 #include "kernels/loop.h"
+#include "kernels/narrow.h"
 #include "kernels/runs.h"
 
 typedef struct {
@@ -137,16 +137,17 @@ static td_run skip(td_run run, size_t count) {
 
 TD_INLINE void copy_run_of(td_run to, td_run from, size_t count, size_t width) {
 #pragma GCC unroll 4
-  for (size_t i = 0, to_at = 0, from_at = 0; i < count; i++, to_at += to.step, from_at += from.step) {
+  for (size_t i = 0, to_at = 0, from_at = 0; i < count;
+       i++, to_at += to.step, from_at += from.step) {
     uint64_t element;
     memcpy(&element, from.data + from_at, width);
     memcpy(to.data + to_at, &element, width);
   }
 }
 
-TD_OUTLINE static void copy_run(td_run to, td_run from, size_t count) {
+TD_OUTLINE static void copy_run(td_run to, td_run from, size_t count){
 #define COPY(WIDTH) copy_run_of(to, from, count, WIDTH)
-  TD_FOR_WIDTH(td_dtype_width(to.dtype), COPY)
+    TD_FOR_WIDTH(td_dtype_width(to.dtype), COPY)
 #undef COPY
 }
 

@@ -68,7 +68,8 @@ static td_dtype with_sign(td_dtype dtype) {
 
 // Both functions take a multiple of eight, and give how many they did: 0 for a pair with no loop.
 
-TD_OUTLINE static size_t convert_integers(uint8_t *to, const uint8_t *from, int pair, size_t count) {
+TD_OUTLINE static size_t convert_integers(uint8_t *to, const uint8_t *from, int pair,
+                                          size_t count) {
   size_t done = 0;
   switch (pair) {
   case PAIR(TD_BOOL, TD_INT32):

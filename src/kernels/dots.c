@@ -1,4 +1,5 @@
-// Every function here takes the dtypes as constants, so each pair of them gets its own copy of the loops.
+// Every function here takes the dtypes as constants, so each pair of them gets its own copy of the
+// loops.
 #include "kernels/dots.h"
 
 #include "kernels/narrow.h"
@@ -38,7 +39,8 @@ TD_INLINE td_vector multiply_add(td_vector sum, td_vector a, td_vector b, td_dty
 #define ADD_PAIRS(a, b)                                                                            \
   (__builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7))
 #define ADD_LANES(type, four)                                                                      \
-  ADD_PAIRS(ADD_PAIRS((type)(four)[0], (type)(four)[1]), ADD_PAIRS((type)(four)[2], (type)(four)[3]))
+  ADD_PAIRS(ADD_PAIRS((type)(four)[0], (type)(four)[1]),                                           \
+            ADD_PAIRS((type)(four)[2], (type)(four)[3]))
 
 // Adds the lanes of each row's sum to its dot in one column.
 TD_INLINE void add_lanes(const td_dot_block *b, size_t column, const td_vector *sums,

@@ -21,7 +21,8 @@ typedef struct {
 } search;
 
 // `dtype` is float32 or float64.
-static void search_reals(search s, const void *values, td_dtype dtype, float sign, double *best_so_far) {
+static void search_reals(search s, const void *values, td_dtype dtype, float sign,
+                         double *best_so_far) {
   double best = *best_so_far;
   int64_t index = *s.index;
   for (size_t i = 0; i < s.count;) {
@@ -31,7 +32,8 @@ static void search_reals(search s, const void *values, td_dtype dtype, float sig
       i += GROUP;
     }
     for (size_t end = TD_MIN(i + GROUP, s.count); i < end; i++) {
-      double x = sign * (dtype == TD_FLOAT32 ? ((const float *)values)[i] : ((const double *)values)[i]);
+      double x =
+          sign * (dtype == TD_FLOAT32 ? ((const float *)values)[i] : ((const double *)values)[i]);
       if (s.flags && !s.flags[i]) continue;
       if (index >= 0 && (x <= best || __builtin_isnan(best))) continue;
       best = x;

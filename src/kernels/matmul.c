@@ -17,7 +17,21 @@ enum {
   PIECE_BYTES = 2048, // of each vector
 };
 
+// The quick way for the usual case, where each vector is packed on both sides. It may give up.
+static bool convert_packed(const td_vectors *to, const td_vectors *from, size_t length) {
+  if (to->element_stride != 1 || from->element_stride != 1) return false;
+  size_t to_step = to->vector_stride * td_dtype_width(to->dtype);
+  size_t from_step = from->vector_stride * td_dtype_width(from->dtype);
+  for (size_t i = 0; i < from->count; i++) {
+    size_t done = td_cast_vectors(to->data + i * to_step, to->dtype, from->data + i * from_step,
+                                  from->dtype, length);
+    if (done < length) return false;
+  }
+  return true;
+}
+
 TD_OUTLINE static void convert(const td_vectors *to, const td_vectors *from, size_t length) {
+  if (convert_packed(to, from, length)) return;
   const td_vectors *sides[] = {to, from};
   td_block blocks[2];
   td_view views[2];
@@ -36,8 +50,7 @@ TD_OUTLINE static void convert(const td_vectors *to, const td_vectors *from, siz
 }
 
 // Up to `most` vectors from the one at `first` on, each from its element `start` on.
-TD_INLINE td_vectors part_of(const td_vectors *whole, size_t first, size_t most,
-                                     size_t start) {
+TD_INLINE td_vectors part_of(const td_vectors *whole, size_t first, size_t most, size_t start) {
   td_vectors part = *whole;
   part.data +=
       (first * part.vector_stride + start * part.element_stride) * td_dtype_width(part.dtype);
@@ -45,25 +58,12 @@ TD_INLINE td_vectors part_of(const td_vectors *whole, size_t first, size_t most,
   return part;
 }
 
-// The quick way for the usual case, where each vector is packed but of another dtype.
-static bool convert_packed(const td_vectors *to, const td_vectors *from, size_t length) {
-  size_t to_step = to->vector_stride * td_dtype_width(to->dtype);
-  size_t from_step = from->vector_stride * td_dtype_width(from->dtype);
-  for (size_t i = 0; i < from->count; i++) {
-    size_t done = td_cast_vectors(to->data + i * to_step, to->dtype, from->data + i * from_step,
-                                  from->dtype, length);
-    if (done < length) return false;
-  }
-  return true;
-}
-
 // Copies `vectors` into `buffer` as `dtype`, each filled up with zeros to the length `padded`.
 TD_OUTLINE static void pack(td_vectors *vectors, size_t length, size_t padded, td_dtype dtype,
                             uint8_t *buffer) {
   td_vectors packed = {buffer, vectors->count, padded, 1, dtype};
   if (padded > length) memset(buffer, 0, vectors->count * padded * td_dtype_width(dtype));
-  bool is_done = vectors->element_stride == 1 && convert_packed(&packed, vectors, length);
-  if (!is_done) convert(&packed, vectors, length);
+  convert(&packed, vectors, length);
   *vectors = packed;
 }
 

@@ -122,7 +122,8 @@ static void permute_group(uint8_t *data, size_t bytes, const uint32_t *table, si
   }
 }
 
-void td_kernel_take_distinct_rows(const td_row_groups *rows, const uint32_t *table, uint8_t *marks) {
+void td_kernel_take_distinct_rows(const td_row_groups *rows, const uint32_t *table,
+                                  uint8_t *marks) {
   size_t bytes = row_bytes_of(rows);
   for (size_t group = 0; group < rows->groups; group++) {
     uint8_t *to = rows->data + group * rows->new_count * bytes;

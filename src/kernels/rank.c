@@ -79,7 +79,7 @@ static void insert(candidates *c, size_t k, td_ranked newcomer) {
 // The first place from `i` on where `sign` times the value is NaN or above `bar`; else `count` or
 // more.
 TD_OUTLINE static size_t skip_floats(const float *values, size_t i, size_t count, float sign,
-                                           float bar) {
+                                     float bar) {
   for (; i < count; i += 16) {
     td_ints4 loses[4];
 #pragma clang loop unroll(full)

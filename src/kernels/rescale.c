@@ -35,11 +35,12 @@ enum { BLOCK = 256 };
 // Terms are made 2^32 times too large, which keeps the smallest clear of subnormal numbers.
 enum { EXTRA_BITS = 32 };
 
-// e^rest times a power of two. The polynomial is a minimax fit for |rest| up to ln 2 / 2. It has one
-// term fewer than that of exp, since it needs no more digits near 0 than elsewhere.
+// e^rest times a power of two. The polynomial is a minimax fit for |rest| up to ln 2 / 2. It has
+// one term fewer than that of exp, since it needs no more digits near 0 than elsewhere.
 TD_INLINE td_floats4 term_at(const float *rest, const float *power_of_two) {
   td_floats4 r = td_load4(rest), scale = td_load4(power_of_two);
-  td_floats4 fit = 0.9999997F + r * (0.49999145F + r * (0.1666764F + r * (0.04189841F + r * 0.008290235F)));
+  td_floats4 fit =
+      0.9999997F + r * (0.49999145F + r * (0.1666764F + r * (0.04189841F + r * 0.008290235F)));
   return scale + scale * r * fit;
 }
 
@@ -72,7 +73,8 @@ TD_OUTLINE static float exponentiate(float *to, const float *from, size_t count,
 }
 
 // The two are taken off in turn, since their sum would lose the digits of the smaller.
-TD_OUTLINE TD_COMPACT static void subtract_both(float *to, const float *from, size_t length, float shift, float offset) {
+TD_OUTLINE TD_COMPACT static void subtract_both(float *to, const float *from, size_t length,
+                                                float shift, float offset) {
   size_t i = 0;
   for (; i + 16 <= length; i += 16) {
 #pragma clang loop unroll(full)
@@ -87,7 +89,8 @@ TD_OUTLINE static void multiply_all(float *values, size_t length, float factor) 
   size_t i = 0;
   for (; i + 16 <= length; i += 16) {
 #pragma clang loop unroll(full)
-    for (size_t at = 0; at < 16; at += 4) td_store4(values + i + at, td_load4(values + i + at) * factor);
+    for (size_t at = 0; at < 16; at += 4)
+      td_store4(values + i + at, td_load4(values + i + at) * factor);
   }
   for (; i < length; i++) values[i] *= factor;
 }

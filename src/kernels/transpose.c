@@ -3,9 +3,6 @@
 // A cache keeps only a few lines that have the same offset within a 4 KiB page. Where output rows
 // start at such offsets, a tile's lines would evict each other while half written. So there the
 // tile is put together in a buffer, and each line of the output is written in one go.
-//
-// The tiles follow the output's rows. Going down its columns would fill a few sets of the outer
-// caches with written lines, and which sets those are depends on the pages that the process got.
 #include "kernels/transpose.h"
 
 #include "kernels/runs.h"
@@ -14,10 +11,13 @@
 enum {
   CACHE_LINE = 64,
   QUARTER_PAGE = 1024,
-  TILE_ROW_BYTES = 256,
-  DIRECT_ROWS = 32,
-  BUFFER_ROWS = 64,
-  BUFFER_STEP = TILE_ROW_BYTES + CACHE_LINE, // not a power of two, for the reason above
+  // A tile has many rows, which are long runs of the input, since a processor only fetches ahead in
+  // those. That matters where the matrix has left the caches.
+  DIRECT_ROWS = 256,
+  DIRECT_ROW_BYTES = 128,
+  BUFFER_ROWS = 128,
+  BUFFER_ROW_BYTES = 256,
+  BUFFER_STEP = BUFFER_ROW_BYTES + CACHE_LINE, // not a power of two, for the reason above
 };
 
 // Byte `i` of `a` and `b` interleaved by elements, as an index into the two laid end to end.
@@ -81,7 +81,7 @@ TD_OUTLINE static void transpose_through_buffer(const td_plane *tile, size_t wid
   to_buffer.to_row = BUFFER_STEP;
   transpose_squares(&to_buffer, width);
   td_runs rows = {tile->to, buffer, tile->to_row, BUFFER_STEP, tile->rows, tile->columns * width};
-  if (rows.bytes < TILE_ROW_BYTES) {
+  if (rows.bytes < BUFFER_ROW_BYTES) {
     td_move_runs(&rows);
     return;
   }
@@ -89,7 +89,7 @@ TD_OUTLINE static void transpose_through_buffer(const td_plane *tile, size_t wid
   for (size_t r = 0; r < rows.count; r++) {
     uint8_t *to = rows.to + r * rows.to_step;
 #pragma GCC unroll 16
-    for (size_t at = 0; at < TILE_ROW_BYTES; at += 16) {
+    for (size_t at = 0; at < BUFFER_ROW_BYTES; at += 16) {
       td_store(to + at, td_load(buffer + r * BUFFER_STEP + at));
     }
   }
@@ -112,15 +112,17 @@ static size_t tile_side(const uint8_t *start, size_t left, size_t most_bytes, si
 void td_transpose_plane(const td_plane *plane, size_t width) {
   bool uses_buffer = crowds_the_cache(plane->to_row);
   size_t tile_rows = uses_buffer ? BUFFER_ROWS : DIRECT_ROWS;
-  size_t column_bytes = TD_MAX(tile_rows * width, (size_t)CACHE_LINE), side = 16 / width;
+  size_t row_bytes = uses_buffer ? BUFFER_ROW_BYTES : DIRECT_ROW_BYTES;
+  size_t column_bytes = tile_rows * width, side = 16 / width;
   td_plane tile = *plane;
+  // The tiles follow the output's rows, so that the lines they write spread over a cache's sets.
   // Where less than a square is left, the last tile steps back over the one before it.
   for (size_t r = 0; r < plane->rows; r += tile.rows) {
     r = TD_MIN(r, plane->rows - side);
     tile.rows = tile_side(plane->from + r * width, plane->rows - r, column_bytes, width);
     for (size_t c = 0; c < plane->columns; c += tile.columns) {
       c = TD_MIN(c, plane->columns - side);
-      tile.columns = tile_side(plane->to + c * width, plane->columns - c, TILE_ROW_BYTES, width);
+      tile.columns = tile_side(plane->to + c * width, plane->columns - c, row_bytes, width);
       tile.to = plane->to + r * plane->to_row + c * width;
       tile.from = plane->from + r * width + c * plane->from_column;
       if (uses_buffer) {

@@ -16,8 +16,8 @@ typedef struct {
 
 // Whether the input's columns and the output's rows are contiguous, and each fills a vector.
 static inline bool td_can_transpose(const td_plane *p, size_t width) {
-  return p->from_row == width && p->to_column == width && p->from_column != 0 && p->rows * width >= 16 &&
-         p->columns * width >= 16;
+  return p->from_row == width && p->to_column == width && p->from_column != 0 &&
+         p->rows * width >= 16 && p->columns * width >= 16;
 }
 
 void td_transpose_plane(const td_plane *plane, size_t width);

@@ -25,7 +25,8 @@ static void sort_indices(uint32_t *values, size_t count) {
   }
 }
 
-// A mask that was read out of a bool tensor is bytes. Taken for indices, it would delete rows 0 and 1.
+// A mask that was read out of a bool tensor is bytes. Taken for indices, it would delete rows 0
+// and 1.
 static bool may_be_mask(const td_node *rows, const td_node *table, uint32_t size) {
   if (rows->view.dtype != TD_UINT8 || td_shape_numel(&rows->shape) != size) return false;
   const uint32_t *indices = td_tensor_data(table);

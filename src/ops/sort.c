@@ -23,7 +23,8 @@ static td_status read_mask(const td_node *mask, counted *c) {
   return TD_OK;
 }
 
-static td_status rank(const td_node *tensor, int dim, bool descending, counted c, td_node *indices) {
+static td_status rank(const td_node *tensor, int dim, bool descending, counted c,
+                      td_node *indices) {
   if (td_shape_numel(&indices->shape) == 0) return TD_OK;
   size_t room = td_candidate_room(td_line_length(&indices->shape, dim), c.count);
   td_node *scratch;

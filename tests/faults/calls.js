@@ -130,7 +130,10 @@ const TENSOR = {
   isin: () => [source([1, 4])],
   sort: () => [int(0), options({ descending: flag(true) })],
   argsort: () => [int(0), options({ descending: flag(true) })],
-  topk: () => [int(1), options({ dim: int(0), largest: flag(false), mask: optionalSource([0, 1]) })],
+  topk: () => [
+    int(1),
+    options({ dim: int(0), largest: flag(false), mask: optionalSource([0, 1]) }),
+  ],
   flattenUnordered: () => [int(0), int(1)],
   matmul: () => [source(square()), options({ dtype: word('float64') })],
   nonzero: none,
@@ -367,7 +370,9 @@ export const CALLS = [
   ...methodCalls(BORROW, ['tensor', 'dict']),
   ...methodCalls(CONTAINER, ['dict', 'lazy']),
   ...methodCalls({ members: none, stackDim: none, toTensorDict: none }, ['lazy']),
-  ...methodCalls({ shape: none, toList: none, toArray: none, isin: () => [values(['a'])] }, ['nonTensor']),
+  ...methodCalls({ shape: none, toList: none, toArray: none, isin: () => [values(['a'])] }, [
+    'nonTensor',
+  ]),
   ...methodCalls({ item: none }, ['scalar']),
   ...Object.entries(FUNCTIONS).map(([name, args]) => ({
     name,

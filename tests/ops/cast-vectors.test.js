@@ -4,7 +4,9 @@ import assert from 'node:assert/strict';
 import { cat, tensor } from 'tensordict-wasm';
 import { ARRAY_OF, checkEach, DTYPES, seededRandom, test } from '../support/index.js';
 
-const SMALL = [0, 1, -1, 2.5, -0, 127, 128, -129, 255, 256, 2049, 32768, -32769, 65519, 65520, 1e-7];
+const SMALL = [
+  0, 1, -1, 2.5, -0, 127, 128, -129, 255, 256, 2049, 32768, -32769, 65519, 65520, 1e-7,
+];
 const LARGE = [2 ** 31 - 1, -(2 ** 31), 2 ** 24 + 1, 2 ** 31, 2 ** 32, -1e19, Infinity, NaN];
 
 /** The vectors stop at the first value that int32 cannot hold, so the small values come first. */

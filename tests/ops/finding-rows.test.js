@@ -2,7 +2,13 @@
 import assert from 'node:assert/strict';
 import { arange, lazyStack, nonTensorStack, tensor, zeros } from 'tensordict-wasm';
 import { dict } from '../api/support.js';
-import { checkEach, DTYPES, failsWith, scopedTest as test, seededRandom } from '../support/index.js';
+import {
+  checkEach,
+  DTYPES,
+  failsWith,
+  scopedTest as test,
+  seededRandom,
+} from '../support/index.js';
 
 const refuses = (call, ...expected) => assert.throws(call, failsWith(...expected));
 
@@ -11,7 +17,15 @@ test('isin finds the same elements whatever the two dtypes and the layout', () =
   const pairs = numbers.flatMap((own) => numbers.map((other) => [own, other]));
   checkEach(pairs, ([own, other]) => {
     const x = arange(0, 6).to(own).view([2, 3]).transpose(0, 1);
-    const found = x.isin(tensor([[4, 0], [4, 99]], { dtype: other })); // prettier-ignore
+    const found = x.isin(
+      tensor(
+        [
+          [4, 0],
+          [4, 99],
+        ],
+        { dtype: other },
+      ),
+    );
     assert.deepEqual([found.dtype, found.toArray()], ['bool', [1, 0, 0, 1, 0, 0]]);
   });
 });
@@ -22,14 +36,26 @@ test('isin never finds a value by wrapping or truncating it', () => {
     [Uint8Array.of(255, 44, 1), [-1, 300, 1.5], [0, 0, 0]],
     [[big, big + 1n], [big + 1n], [0, 1]],
     [[-1n], BigUint64Array.of(2n ** 64n - 1n), [0]],
-    [[true, false], [2, 0], [0, 1]],
-    [[0.1, Infinity], [0.1, 1e300], [1, 0]],
+    [
+      [true, false],
+      [2, 0],
+      [0, 1],
+    ],
+    [
+      [0.1, Infinity],
+      [0.1, 1e300],
+      [1, 0],
+    ],
     [[0.1, 0.5], Float64Array.of(0.1, 0.5), [0, 1]],
-    [[NaN, -0, -Infinity], [NaN, 0, -Infinity], [0, 1, 1]],
+    [
+      [NaN, -0, -Infinity],
+      [NaN, 0, -Infinity],
+      [0, 1, 1],
+    ],
     [[1, 2], [], [0, 0]],
     [[1, 2], 2, [0, 1]],
     [[1, 2], new Set([1]), [1, 0]],
-  ]) // prettier-ignore
+  ])
     assert.deepEqual(tensor(x).isin(values).toArray(), expected, String(values));
 });
 
@@ -59,7 +85,10 @@ test('topk with a mask is topk of the elements that are left', () => {
     [0, 1, 5, 70, 190, 700].flatMap((k) => [true, false].map((largest) => ({ dtype, k, largest }))),
   );
   checkEach(cases, ({ dtype, k, largest }) => {
-    const x = tensor(Int8Array.from({ length: 1200 }, () => integer(-99, 99)), { shape: [600, 2] }).to(dtype); // prettier-ignore
+    const x = tensor(
+      Int8Array.from({ length: 1200 }, () => integer(-99, 99)),
+      { shape: [600, 2] },
+    ).to(dtype);
     const mask = tensor(Array.from({ length: 600 }, () => integer(0, 2) === 0));
     const places = mask.nonzero().flatten();
     const options = { dim: 0, largest };
@@ -80,7 +109,13 @@ test('a mask leaves out even NaN, and keeps an infinitely low score', () => {
 
 test('toArray gives plain numbers in row-major order', () => {
   for (const dtype of DTYPES) {
-    const x = tensor([[1, 1], [0, 0]], { dtype }); // prettier-ignore
+    const x = tensor(
+      [
+        [1, 1],
+        [0, 0],
+      ],
+      { dtype },
+    );
     assert.deepEqual(x.transpose(0, 1).toArray(), [1, 0, 1, 0], dtype);
   }
   assert.deepEqual(tensor(2n ** 60n).toArray(), [2 ** 60]);
@@ -88,13 +123,35 @@ test('toArray gives plain numbers in row-major order', () => {
 });
 
 test("a non-tensor's toArray has a value for each element", () => {
-  const td = dict({ text: [['a', 'b'], ['c', 'd']], split: 'train' }, [2, 2]); // prettier-ignore
+  const td = dict(
+    {
+      text: [
+        ['a', 'b'],
+        ['c', 'd'],
+      ],
+      split: 'train',
+    },
+    [2, 2],
+  );
   assert.deepEqual(td.get('text').toArray(), ['a', 'b', 'c', 'd']);
   assert.deepEqual(td.get('split').toArray(), Array(4).fill('train'));
 });
 
 test("toRows gives each row's toList, also where a lazy stack's members differ", () => {
-  const td = dict({ id: [1n, 2n], more: { xy: [[1, 2], [3, 4]], text: ['a', 'b'] }, split: 'x' }, [2]); // prettier-ignore
+  const td = dict(
+    {
+      id: [1n, 2n],
+      more: {
+        xy: [
+          [1, 2],
+          [3, 4],
+        ],
+        text: ['a', 'b'],
+      },
+      split: 'x',
+    },
+    [2],
+  );
   assert.deepEqual(td.toRows(), [td.index(0).toList(), td.index(1).toList()]);
   assert.deepEqual(td.index(':0').toRows(), []);
   const ragged = [{ ids: [1] }, { ids: [2, 3], note: 'long' }];

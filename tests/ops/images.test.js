@@ -185,7 +185,8 @@ test('the nearest modes take every dtype', () => {
     }
   }
   const label = 2n ** 62n + 1n;
-  assert.deepEqual(F.interpolate(tensor([[[[label]]]]), { size: [1, 2] }).toList(), [[[[label, label]]]]); // prettier-ignore
+  const wider = F.interpolate(tensor([[[[label]]]]), { size: [1, 2] });
+  assert.deepEqual(wider.flatten().toList(), [label, label]);
 });
 
 test('F.interpolate takes one size for both sides, and expanded or empty inputs', () => {

@@ -141,7 +141,9 @@ scopedTest('with a dtype, small integers do not wrap, and neither side is copied
     ['int8', 100, 777, 'float32'],
     ['bool', 1, 777, 'int16'],
   ]) {
-    const [left, right] = [[9, length], [length]].map((shape) => full(shape, value, { dtype: from })); // prettier-ignore
+    const [left, right] = [[9, length], [length]].map((shape) =>
+      full(shape, value, { dtype: from }),
+    );
     memory.resetPeak();
     const product = left.matmul(right, { dtype });
     const { peakLiveBytes, liveBytes } = memory.stats();

@@ -11,7 +11,9 @@ const counted = (shape, dtype = 'int32') =>
   scope(() => arange(0, numel(shape)).to(dtype).reshape(shape));
 
 test('deleteRows leaves what indexSelect picks, in every kind of container', () => {
-  const cases = KINDS.flatMap((kind) => [[], [1], [2, 0, 2], [0, 1, 2]].map((gone) => [kind, gone]));
+  const cases = KINDS.flatMap((kind) =>
+    [[], [1], [2, 0, 2], [0, 1, 2]].map((gone) => [kind, gone]),
+  );
   checkEach(
     cases,
     ([kind, gone]) => {
@@ -25,12 +27,15 @@ test('deleteRows leaves what indexSelect picks, in every kind of container', () 
   );
 });
 
-scopedTest('deleteRows takes one index, indices from the end, a mask, and what nonzero gives', () => {
-  const mask = tensor([false, false, false, true]);
-  for (const rows of [3, 3n, [-1, 3], Uint8Array.of(3), mask, mask.toList(), mask.nonzero()]) {
-    assert.deepEqual(tensor([5, 6, 7, 8]).deleteRows(rows).toList(), [5, 6, 7]);
-  }
-});
+scopedTest(
+  'deleteRows takes one index, indices from the end, a mask, and what nonzero gives',
+  () => {
+    const mask = tensor([false, false, false, true]);
+    for (const rows of [3, 3n, [-1, 3], Uint8Array.of(3), mask, mask.toList(), mask.nonzero()]) {
+      assert.deepEqual(tensor([5, 6, 7, 8]).deleteRows(rows).toList(), [5, 6, 7]);
+    }
+  },
+);
 
 scopedTest('the indices may be an entry of the container that loses rows', () => {
   const td = dict({ next: [2, 2, 2], text: ['a', 'b', 'c'] }, [3]);
@@ -70,10 +75,19 @@ scopedTest('deleteRows refuses by name, and changes nothing', () => {
 
 test('in place gives what a copy gives, for any picks, counts and row length', () => {
   const { integer, pick, fraction } = seededRandom(26);
-  const shuffled = (list) => list.map((x) => [fraction(), x]).sort(([a], [b]) => a - b).map(([, x]) => x); // prettier-ignore
+  const shuffled = (list) =>
+    list
+      .map((x) => [fraction(), x])
+      .sort(([a], [b]) => a - b)
+      .map(([, x]) => x);
   const OPS = {
     distinct: (n, dim) => ['indexSelect', dim, shuffled(range(n)).slice(integer(0, n >> 1)), {}],
-    sorted: (n, dim) => ['indexSelect', dim, range(n).flatMap((i) => Array(integer(0, 3)).fill(i)), {}], // prettier-ignore
+    sorted: (n, dim) => [
+      'indexSelect',
+      dim,
+      range(n).flatMap((i) => Array(integer(0, 3)).fill(i)),
+      {},
+    ],
     repeats: (n, dim) => ['indexSelect', dim, range(n).map(() => integer(0, n - 1)), {}],
     stretch: (n, dim) => ['repeatInterleave', integer(0, 5), { dim: pick([dim, undefined]) }],
     counts: (n, dim) => ['repeatInterleave', range(n).map(() => integer(0, 3)), { dim }],
@@ -81,7 +95,8 @@ test('in place gives what a copy gives, for any picks, counts and row length', (
   };
   const cases = range(360).map((i) => {
     // The longest rows do not fit the buffer that a cycle of rows is turned through.
-    const shape = i % 25 === 0 ? [2, 5, 2100] : [integer(1, 40), integer(1, 9), pick([1, 1, 3, 17])];
+    const shape =
+      i % 25 === 0 ? [2, 5, 2100] : [integer(1, 40), integer(1, 9), pick([1, 1, 3, 17])];
     const dim = integer(0, shape[2] > 17 ? 1 : 2);
     const dtype = pick(['uint8', 'int16', 'int32', 'float64']);
     return { shape, dtype, call: pick(Object.values(OPS))(shape[dim], dim) };

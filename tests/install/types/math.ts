@@ -1,5 +1,6 @@
 // Compiled, never run: the types of what math gives.
 import { createRng, rand, randint, tensorclass, TensorDict, zeros } from 'tensordict-wasm';
+import { convertBoxes, nonTensorStack } from 'tensordict-wasm';
 import type { Container, DType, Shaped, Tensor } from 'tensordict-wasm';
 import { is } from './inference.js';
 
@@ -43,3 +44,16 @@ export const widen = <D extends DType>(each: Tensor<D>): Tensor => each;
 export const either: Tensor<'float32' | 'int32'>[] = [hidden, ids];
 export const wider: [TensorDict, Container, Shaped] = [step, step, ids];
 export const doubled = <T extends TensorDict>(td: T): TensorDict => td.mul(2);
+
+// What a search and a detector read out.
+is<Tensor<'int32'>>()(ids.matmul(ids, { dtype: 'int32' }));
+is<Tensor<'bool'>>()(ids.isin([1, 2]));
+is<number[]>()(ids.toArray());
+is<Step>()(step.deleteRows([0]));
+is<Tensor<'float32'>>()(convertBoxes(ids, { from: 'xywh', to: 'xyxy' }));
+is<Tensor<'float32'>>()(convertBoxes([[0, 0, 1, 1]], { from: 'xywh', to: 'xyxy' }));
+const texts = nonTensorStack(['a', 'b']);
+is<string[]>()(texts.toArray());
+export const listed: string[] = texts.toList();
+// @ts-expect-error They are strings.
+export const numbers: number[] = texts.toList();
