@@ -40,6 +40,20 @@ function reference(name, result) {
 const { code } = examplesIn('docs/images.md').find((each) => each.code.includes('const CLIP'));
 const guide = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 
+test("the guide's decoder gives the example's pixels, for CMYK too", async () => {
+  const [recipe] = readFileSync(here('../../docs/images.md'), 'utf8').match(
+    /^async function decode\(path.*?^}/ms,
+  );
+  const decodeAsGuide = new Function('sharp', `return ${recipe.replace(': string', '')}`)(sharp);
+  for (const [at, name] of names.entries()) {
+    const picture = await decodeAsGuide(pathOf(name));
+    assert.ok(
+      scope(() => prepareImage(picture).equals(prepareImage(pictures[at]))),
+      name,
+    );
+  }
+});
+
 for (const [processor, options] of [
   ['ResNet', RESNET],
   ['ResNet', guide.RESNET],

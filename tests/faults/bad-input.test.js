@@ -48,20 +48,30 @@ const HOSTILE = [
   [() => ({ valueOf: () => 1, toString: () => 'a' }), []],
   [() => ({ length: 1, 0: 1 }), ['entries', 'entry', 'fill']],
   [() => new Date(0), []],
-  [() => new Set([1]), []],
+  [() => new Set([1]), ['sourceOrSet', 'valuesOrSet']],
   [() => new ArrayBuffer(4), []],
   [() => new DataView(new ArrayBuffer(4)), []],
   [() => detach(new Int32Array(2)), ['list']],
   [() => disposed(library.zeros([2, 2])), []],
   [() => library.zeros([3, 5]), [...OPERAND, 'entry']],
   [() => dict({ other: [1, 2, 3] }, [3]), ['object', 'entry', 'entries']],
-  [() => library.nonTensor('text'), ['object', 'entry']],
+  [() => library.nonTensor('text'), ['object', 'entry', 'valuesOrSet']],
 ];
 
-/** A case for each slot of each call. */
-for (const [, takenBy] of HOSTILE) if (takenBy.includes('source')) takenBy.push('optionalSource');
-for (const [, takenBy] of HOSTILE) if (takenBy.includes('entry')) takenBy.push('bound');
+// These kinds of slot take all that a narrower kind does.
+const NARROWER = {
+  optionalSource: 'source',
+  sourceOrSet: 'source',
+  valuesOrSet: 'values',
+  bound: 'entry',
+};
+for (const [, takenBy] of HOSTILE) {
+  for (const [kind, narrower] of Object.entries(NARROWER)) {
+    if (takenBy.includes(narrower)) takenBy.push(kind);
+  }
+}
 
+/** A case for each slot of each call. */
 function slotsOf(call) {
   const slots = [];
   scope(() => void fillSlots(call.args(), ({ kind }, _, name) => slots.push({ kind, name })));

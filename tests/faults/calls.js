@@ -19,6 +19,7 @@ const [entries, list, options, callback] = ['entries', 'list', 'options', 'callb
 const [object, index, element, anything] = ['object', 'index', 'element', 'anything'].map(slot);
 const values = slot('values');
 const optionalSource = slot('optionalSource');
+const [sourceOrSet, valuesOrSet] = ['sourceOrSet', 'valuesOrSet'].map(slot);
 const bound = slot('bound');
 const ints = (...numbers) => list(numbers.map(int));
 const inPlace = (more) => options({ ...more, inplace: flag(true), safe: flag(true) });
@@ -127,11 +128,11 @@ const TENSOR = {
   isContiguous: none,
   toTypedArray: none,
   toArray: none,
-  isin: () => [source([1, 4])],
+  isin: () => [sourceOrSet([1, 4])],
   sort: () => [int(0), options({ descending: flag(true) })],
   argsort: () => [int(0), options({ descending: flag(true) })],
   topk: () => [
-    int(1),
+    anyInt(1),
     options({ dim: int(0), largest: flag(false), mask: optionalSource([0, 1]) }),
   ],
   flattenUnordered: () => [int(0), int(1)],
@@ -370,7 +371,7 @@ export const CALLS = [
   ...methodCalls(BORROW, ['tensor', 'dict']),
   ...methodCalls(CONTAINER, ['dict', 'lazy']),
   ...methodCalls({ members: none, stackDim: none, toTensorDict: none }, ['lazy']),
-  ...methodCalls({ shape: none, toList: none, toArray: none, isin: () => [values(['a'])] }, [
+  ...methodCalls({ shape: none, toList: none, toArray: none, isin: () => [valuesOrSet(['a'])] }, [
     'nonTensor',
   ]),
   ...methodCalls({ item: none }, ['scalar']),
