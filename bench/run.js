@@ -21,6 +21,7 @@ const SECTIONS = {
   chromium: { module: 'sections/chromium.js', title: 'The races in Chromium' },
   batching: { module: 'batching/section.js', title: 'Batching real models' },
   checking: { module: 'batching/checking.js', title: 'What it costs to test the answers' },
+  windows: { module: 'batching/windows.js', title: 'Long samples in windows' },
   search: { module: 'batching/search.js', title: 'Semantic search against Transformers.js' },
   workers: { module: 'workers/section.js', title: 'Real models on two workers' },
   files: { module: 'files/section.js', title: 'Saving and loading against the file system' },

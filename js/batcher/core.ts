@@ -8,6 +8,7 @@ import { readBatcherOptions, type BatcherSettings } from './options.js';
 import { Request, type Answer, type Desk, type SampleJob } from './queue/request.js';
 import { SampleReader } from './queue/samples.js';
 import type { BatcherStats } from './types.js';
+import { WindowedSample } from './windows/windowed-sample.js';
 
 export type Stop = (reason: unknown) => void;
 
@@ -30,11 +31,13 @@ export class BatcherCore {
     const beforeRound = (jobs: SampleJob[]): void => this.#completeEmptyLists(jobs);
     this.#driver = new Driver(this.settings, host, { beforeRound, onProgress });
     const { finish } = this.settings;
-    this.#desk = { requests: this.requests, finish, driver: this.#driver, onProgress };
+    const { requests } = this;
+    this.#desk = { requests, finish, withoutRow: new Set(), driver: this.#driver, onProgress };
   }
 
   get isFull(): boolean {
-    return this.#driver.queue.size >= this.settings.limits.maxQueue;
+    const { maxQueue } = this.settings.limits;
+    return this.#desk.withoutRow.size >= maxQueue && this.#count().queued >= maxQueue;
   }
 
   /** Whether `close` has something to wait for. */
@@ -54,7 +57,7 @@ export class BatcherCore {
       admit?.();
       const { maxQueue } = this.settings.limits;
       if (this.isFull) fail('submit', 'LIMIT', `the queue is at maxQueue, ${maxQueue}`);
-      request.start(this.#reader.read(request.input, index));
+      this.#start(request, index);
     } catch (error) {
       request.reject(error);
     }
@@ -91,17 +94,31 @@ export class BatcherCore {
   }
 
   stats(): BatcherStats {
-    const { queue, running, totals, callCost, choice } = this.#driver;
+    const { totals, callCost, choice } = this.#driver;
     const { completed, failed, cancelled } = this.requests.counts;
     return {
-      queued: queue.size,
-      running: running.length,
+      ...this.#count(),
       completed,
       failed: failed + cancelled,
       ...totals,
       callCost: callCost && Math.max(callCost, 0),
       ...choice.stats(),
     };
+  }
+
+  #start(request: Request, index: number): void {
+    const { windows: settings, steps } = this.settings;
+    const reader = this.#reader;
+    if (!settings) return request.start(reader.read(request.input, index));
+    const whole = reader.readWhole(request.input, index, settings.keepOf);
+    const workshop = { settings, rules: steps.rules, reader, driver: this.#driver };
+    new WindowedSample(workshop, request, whole).start();
+  }
+
+  /** A sample counts once, however many windows it has. It is running while any of them is. */
+  #count(): { queued: number; running: number } {
+    const running = new Set(this.#driver.running.map(({ request }) => request)).size;
+    return { queued: this.#desk.withoutRow.size - running, running };
   }
 
   #completeEmptyLists(round: SampleJob[]): void {

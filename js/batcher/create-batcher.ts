@@ -4,6 +4,7 @@ import { BatcherCore } from './core.js';
 import { methodsOf } from './methods.js';
 import type { OneOrMore, RowOf, TypedBatcherOptions } from './typed-options.js';
 import type { Batcher, BatcherOptions, Runner } from './types.js';
+import type { MergedRow } from './windows/typed-windows.js';
 
 /**
  * Makes a batcher, which groups samples of similar length, pads them, runs a model on each batch,
@@ -32,9 +33,21 @@ export function createBatcher<
   Processed,
   // With `unknown`, `preprocess: (text) => text.split(' ')` would not compile.
   Sample = any, // eslint-disable-line @typescript-eslint/no-explicit-any
-  Result = RowOf<Outputs, Declared, Processed>,
+  Length = unknown,
+  const Merges = 'list',
+  Result = MergedRow<RowOf<Outputs, Declared, Processed>, Length, Merges>,
 >(
-  options: TypedBatcherOptions<Prepared, Collate, Outputs, Declared, Processed, Sample, Result>,
+  options: TypedBatcherOptions<
+    Prepared,
+    Collate,
+    Outputs,
+    Declared,
+    Processed,
+    Sample,
+    Length,
+    Merges,
+    Result
+  >,
 ): Batcher<Sample, Result>;
 /**
  * TypeScript infers the type of each result from `run`, `postprocess` and `finish`. Where it
@@ -43,8 +56,6 @@ export function createBatcher<
 export function createBatcher<Sample = unknown, Result = Row>(
   options: BatcherOptions<Sample, Result, OneOrMore<Runner>>,
 ): Batcher<Sample, Result>;
-export function createBatcher<Sample, Result>(
-  options: BatcherOptions<Sample, Result, OneOrMore<Runner>>,
-): Batcher<Sample, Result> {
+export function createBatcher(options: object): Batcher<unknown, unknown> {
   return methodsOf(new BatcherCore(options));
 }

@@ -5,7 +5,7 @@ import { LearnedTrims } from './check/learned-trims.js';
 import { ShapeWatch } from './check/shape-watch.js';
 import type { Host } from './host.js';
 import type { BatcherSettings } from './options.js';
-import { decide } from './policy/decide.js';
+import { countToFill, decide } from './policy/decide.js';
 import { JobQueue, type Limits } from './policy/jobs.js';
 import { callCostOf, type Lane } from './policy/lanes.js';
 import { unplanned, withJobsBack, type Plan } from './policy/plan.js';
@@ -72,6 +72,11 @@ export class Driver {
   add(job: SampleJob): void {
     this.queue.add(job);
     this.#askSoon();
+  }
+
+  /** How many jobs of this length keep all the runners busy. */
+  countToFill(length: number): number {
+    return countToFill(length, this.#roster.size, this.#limits, this.choice.batching);
   }
 
   /** Takes a job that nobody wants any more out of the queue, or tells the run that has it. */

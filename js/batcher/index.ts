@@ -4,8 +4,11 @@ export type {
   Batcher,
   BatcherOptions,
   BatcherStats,
+  BatcherWindows,
   MapOptions,
+  Merge,
   Runner,
   SubmitOptions,
   TrimOptions,
+  WindowDetails,
 } from './types.js';

@@ -9,6 +9,7 @@ import type { Steps } from './run/execution.js';
 import type { Postprocess } from './run/postprocess.js';
 import { readName, readTrim } from './run/trim.js';
 import type { Runner } from './types.js';
+import { readWindows, withStitching, type WindowSettings } from './windows/options.js';
 
 export interface BatcherSettings extends ReaderOptions {
   runners: Runner[];
@@ -16,6 +17,7 @@ export interface BatcherSettings extends ReaderOptions {
   finish: Finish | undefined;
   batching: Batching | 'auto';
   limits: Limits;
+  windows: WindowSettings | undefined;
 }
 
 const op = 'createBatcher';
@@ -28,6 +30,7 @@ const OPTIONS = [
   'trim',
   'finish',
   'batching',
+  'windows',
   'lengthKey',
   'maxBatchSize',
   'maxTokens',
@@ -76,6 +79,8 @@ export function readBatcherOptions(options: unknown): BatcherSettings {
   const given = readOptions(op, options, OPTIONS);
   const runners = readRunners(given.run);
   const collate = readCollateOptions(op, given.collate);
+  const windows = readWindows(op, given.windows);
+  const rules = readTrim(op, given.trim);
   return {
     preprocess: readCallback<Preprocess>('preprocess', given.preprocess),
     collate,
@@ -83,10 +88,11 @@ export function readBatcherOptions(options: unknown): BatcherSettings {
     runners,
     steps: {
       postprocess: readCallback<Postprocess>('postprocess', given.postprocess),
-      rules: readTrim(op, given.trim),
+      rules: windows ? withStitching(op, rules, windows) : rules,
     },
     finish: readCallback<Finish>('finish', given.finish),
     batching: BATCHINGS[readChoice(op, 'batching', given.batching, BATCHINGS)],
     limits: readLimits(given),
+    windows,
   };
 }

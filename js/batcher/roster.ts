@@ -45,6 +45,10 @@ export class Roster {
     }
   }
 
+  get size(): number {
+    return this.#supervisors.size;
+  }
+
   get lanes(): Lane[] {
     return [...this.#supervisors.keys()];
   }

@@ -4,6 +4,7 @@ import type { EntriesOf, EntryOf } from '../api/typed-dict.js';
 import type { TypedRow } from '../collate/typed-row.js';
 import type { BatchOf, Collated, GivenOptions } from '../collate/typed-batch.js';
 import type { BatcherOptions, NoPromise, RunOptions } from './types.js';
+import type { DetailsOf, MergedRow, TypedWindows } from './windows/typed-windows.js';
 
 export type OneOrMore<T> = T | readonly T[];
 
@@ -51,8 +52,13 @@ export interface TypedBatcherOptions<
   Declared,
   Processed,
   Sample,
+  Length,
+  Merges,
   Result,
-> extends Omit<BatcherOptions, 'preprocess' | 'collate' | 'run' | 'postprocess' | 'finish'> {
+> extends Omit<
+  BatcherOptions,
+  'preprocess' | 'collate' | 'run' | 'postprocess' | 'finish' | 'windows'
+> {
   /** Makes the sample from what was submitted. It runs inside `submit`, in a scope. */
   preprocess?: (input: Sample) => Prepared & NoPromise;
   /** How the samples are padded into a batch. */
@@ -64,9 +70,12 @@ export interface TypedBatcherOptions<
     outputs: NoInfer<OutputBatch<Outputs, Declared>>,
     batch: NoInfer<Collated<Prepared, Collate>>,
   ) => Processed & NoPromise;
+  /** Cuts long samples into windows, and merges their outputs. */
+  windows?: TypedWindows<NoInfer<unknown extends Prepared ? Sample : Prepared>, Length, Merges>;
   /** Makes a sample's result from its row. */
   finish?: (
-    row: NoInfer<RowOf<Outputs, Declared, Processed>>,
+    row: NoInfer<MergedRow<RowOf<Outputs, Declared, Processed>, Length, Merges>>,
     sample: Sample,
+    details: NoInfer<DetailsOf<Length>>,
   ) => Result | PromiseLike<Result>;
 }

@@ -2,7 +2,7 @@
 import type { Container } from '../api/container.js';
 import type { TensorDict } from '../api/tensordict.js';
 import type { Ints, Key } from '../api/types.js';
-import type { CollateOptions, PlanOptions, Row } from '../collate/types.js';
+import type { CollateOptions, PlanOptions, Row, WindowRange } from '../collate/types.js';
 
 /** The options that say how to cut the padding off one output of a batcher. */
 export interface TrimOptions {
@@ -29,6 +29,51 @@ export interface TrimOptions {
    * the output plainly follows another dimension, the batch is refused.
    */
   length?: (length: number) => number;
+}
+
+/**
+ * How one output of a sample's windows becomes one output of the sample.
+ *
+ * - `'list'`: an array of each window's record, also when there is only one.
+ * - `'stitch'`: one record, as if the model had read the sample whole. The first half of each
+ *   overlap, rounded down, comes from the earlier window, and the kept ends come from the first and
+ *   the last. The output is trimmed as by `trim: true`, or by its own rule in `trim`, whose `length`
+ *   then also says where the cuts fall. The windows must be a multiple of the model's stride apart.
+ * - `'mean'`: the mean over the windows, each weighed by the size of its range. Integers give float32.
+ * - `'max'`: the greatest value over the windows.
+ */
+export type Merge = 'list' | 'stitch' | 'mean' | 'max';
+
+/** How a batcher cuts long samples into windows, and merges their outputs. */
+// With `unknown`, `keep: (sample) => [sample.start, 1]` would not compile.
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export interface BatcherWindows<Sample = any> {
+  /**
+   * The most elements in a window, with those that it keeps. With several `padDim`s the windows are
+   * tiles, in row-major order, and you may give a number for each.
+   */
+  length: number | Ints;
+  /** How many elements each window shares with the next, given as `length` is. The default is 0. */
+  overlap?: number | Ints;
+  /**
+   * How many elements at the sample's start, and how many at its end, every window repeats, such as
+   * `[1, 1]` for `[CLS]` and `[SEP]`. A function is given the sample that `preprocess` made, so it
+   * can keep a question of any length. Tiles keep nothing. The default is `[0, 0]`.
+   */
+  keep?: Ints | ((sample: Sample) => Ints);
+  /**
+   * The fields of the batch to cut, which must be equally long. Every window gets the others whole.
+   * By default all the padded fields are cut.
+   */
+  fields?: readonly Key[];
+  /** How each output is merged, by its key, or one way for all. The default is `'list'`. */
+  merge?: Merge | Readonly<Record<string, Merge>>;
+}
+
+/** The third argument of `finish`, in a batcher that has `windows`. */
+export interface WindowDetails<Position = number> {
+  /** The part of the sample that each window read. A tile's has a position for each `padDim`. */
+  windows: WindowRange<Position>[];
 }
 
 /** The host's own AbortSignal, where its types are there, so that it can be passed on. */
@@ -118,7 +163,25 @@ export interface BatcherOptions<Sample = unknown, Result = Row, Run = Runner> ex
    * that is being mapped. It can return those, alone or in arrays, plain objects, Maps and Sets, or
    * give them to {@link keep}.
    */
-  finish?: (row: Row, sample: Sample) => Result | PromiseLike<Result>;
+  finish?: (row: Row, sample: Sample, details: WindowDetails) => Result | PromiseLike<Result>;
+  /**
+   * Reads long samples whole. Each is cut into the windows of {@link planWindows}, which are batched
+   * with everyone's, and is answered once, with their outputs merged. `finish` then gets their
+   * ranges in a third argument. By default nothing is cut.
+   *
+   * The `length`, `maxLength` and `truncation` of `collate` apply to each window. One window's failure
+   * rejects its sample, and drops its other windows. `maxQueue`, `onProgress` and `stats()` count
+   * samples, not windows. A sample can have at most 2^22 windows.
+   *
+   * @example
+   * const batcher = createBatcher({
+   *   windows: { length: 4, overlap: 2, merge: { y: 'stitch', top: 'max' } },
+   *   run: (batch) => ({ y: batch.get('x').mul(10), top: batch.get('x').amax(1) }),
+   * });
+   * const { y, top } = await batcher.submit({ x: [1, 2, 3, 4, 5, 6, 7] });
+   * console.log(y.data, top.data[0]); // Float32Array(7) [10, 20, 30, 40, 50, 60, 70] 7
+   */
+  windows?: BatcherWindows;
   /**
    * Which samples may share a batch.
    *

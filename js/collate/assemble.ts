@@ -12,6 +12,7 @@ import { describe, findNode, isContainer, readElements } from '../nodes/read.js'
 import { makeTarget } from './field-tensors.js';
 import type { Constant } from './options.js';
 import { withPlace } from './error-location.js';
+import { truncatePair } from './pairs.js';
 import type { Field, Structure } from './structure.js';
 import { takesFill, type Numbers, type Strings, type Value } from './values.js';
 import { writeValues } from './writers.js';
@@ -90,7 +91,9 @@ export function assemble(
   try {
     if (constants.length > 0) reserveKeys(op, root, keys);
     fields.forEach((field, i) => {
-      const values = columns[i];
+      const values = field.settings.pair
+        ? columns[i].map((value, sample) => truncatePair(op, field, value, sample))
+        : columns[i];
       const parent = parentOf(op, root, field.path);
       if (values[0].dtype === 'string') {
         addStrings(op, parent, field, values as Strings[]);

@@ -4,6 +4,7 @@ import { isPlainObject } from '../base/arguments.js';
 import { fail, refuse } from '../base/errors.js';
 import { assemble } from './assemble.js';
 import { structuresFor } from './options-cache.js';
+import { withSegments } from './pairs.js';
 import { locateLike, type Located } from './structure.js';
 import { transpose } from './columns.js';
 import type { Collated, GivenOptions, NoOptions, SampleIn } from './typed-batch.js';
@@ -19,7 +20,8 @@ function readColumns(samples: unknown[], count: number, { structure, found }: Lo
   for (let index = 0; index < count; index++) {
     if (index > 0) locateLike(op, structure, samples[index], index, found);
     for (let i = 0; i < fields.length; i++) {
-      columns[i][index] = readValue(op, fields[i], found[fields[i].step], index);
+      const value = readValue(op, fields[i], found[fields[i].step], index);
+      columns[i][index] = withSegments(op, fields[i], value, found, index);
     }
   }
   return columns;

@@ -8,7 +8,8 @@ import { NO_SAMPLE, withPlace } from './error-location.js';
 import { checkNesting } from './structure.js';
 
 export function transpose(op: string, columns: object, { fields }: Settings): unknown[] {
-  const wantedKeys = fields && [...fields.values()].map(({ from }) => from?.[0]);
+  const wantedKeys =
+    fields && [...fields.values()].flatMap(({ from, pair }) => [from?.[0], pair?.segments[0]]);
   const path: string[] = [];
   let hole = NO_SAMPLE;
   let objects = 0;

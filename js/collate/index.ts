@@ -7,6 +7,7 @@ export type {
   CollateOptions,
   FieldOptions,
   PaddingOptions,
+  PairTruncation,
   PlanOptions,
   Row,
   WindowOptions,

@@ -6,6 +6,7 @@ import {
   readFlag,
   readInt,
   readIntOrInts,
+  readInts,
   readKey,
   readObject,
   readOptions,
@@ -34,6 +35,13 @@ export interface Constant {
   dtype: DType | undefined;
 }
 
+/** How a sample of two segments is truncated. */
+export interface Pair {
+  /** The path in the sample of its segment numbers. */
+  segments: string[];
+  keep: [atStart: number, atEndOfFirst: number, atEndOfSecond: number];
+}
+
 /** The options for all keys, or for one field. */
 export interface Settings {
   dtype: DType | undefined;
@@ -49,6 +57,7 @@ export interface Settings {
   padsLeft: boolean;
   cut: Cut;
   keep: number;
+  pair?: Pair;
   from?: string[];
   mask?: Entry;
   lengths?: Entry;
@@ -104,10 +113,26 @@ function toFill(read: number | bigint | Draft): Fill {
   return new Map(read.entries.map(([key, entry]) => [key, toFill(entry)]));
 }
 
-function readTruncation(op: string, value: unknown): Pick<Settings, 'cut' | 'keep'> {
+function readPair(op: string, segments: unknown, keep: unknown = [0, 0]): Pair {
+  const counts = Array.isArray(keep) ? readInts(op, 'truncation.keep', keep) : [];
+  if (counts.length < 2 || counts.length > 3 || counts.some((count) => count < 0)) {
+    refuse(op, 'truncation.keep', 'two or three counts with segments, as in [1, 1]', keep);
+  }
+  const [start, endOfFirst, endOfSecond = endOfFirst] = counts;
+  const path = readKey(`${op}: truncation.segments`, segments);
+  return { segments: path, keep: [start, endOfFirst, endOfSecond] };
+}
+
+function readTruncation(op: string, value: unknown): Pick<Settings, 'cut' | 'keep' | 'pair'> {
   const parts = isPlainObject(value) ? value : { side: value };
-  const given = readOptions(`${op}: truncation`, parts, ['side', 'keep']);
+  const given = readOptions(`${op}: truncation`, parts, ['side', 'keep', 'segments']);
   const cut = Cut[readSide(op, 'truncation', given.side)];
+  if (given.segments !== undefined) {
+    return { cut, keep: 0, pair: readPair(op, given.segments, given.keep) };
+  }
+  if (Array.isArray(given.keep)) {
+    refuse(op, 'truncation.keep', 'one count, since there is no segments', given.keep);
+  }
   const keep = readInt(op, 'keep', given.keep, 0);
   return keep >= 0 ? { cut, keep } : refuse(op, 'truncation.keep', '0 or more', keep);
 }
@@ -115,7 +140,10 @@ function readTruncation(op: string, value: unknown): Pick<Settings, 'cut' | 'kee
 function readSettings(op: string, given: Given, base: Settings): Settings {
   const { dtype, paddingValue, paddingSide, padDim, truncation } = given;
   const dims = padDim === undefined ? base.dims : readIntOrInts(op, 'padDim', padDim);
-  const { cut, keep } = truncation === undefined ? base : readTruncation(op, truncation);
+  const { cut, keep, pair } = truncation === undefined ? base : readTruncation(op, truncation);
+  const allKept = pair ? pair.keep[0] + pair.keep[1] + pair.keep[2] : keep;
+  if (pair && dims.length > 1)
+    refuse(op, 'padDim', 'one dimension, with truncation.segments', dims);
 
   function readSizes(what: string, value: unknown, inherited: number[], least: number): number[] {
     const sizes = value === undefined ? inherited : readIntOrInts(op, what, value);
@@ -124,7 +152,7 @@ function readSettings(op: string, given: Given, base: Settings): Settings {
     }
     for (const size of sizes) {
       if (size >= least && size < 2 ** 32) continue;
-      const reason = keep > 0 && least === keep ? ' (keep)' : '';
+      const reason = allKept > 0 && least === allKept ? ' (keep)' : '';
       refuse(op, what, `from ${least}${reason} to 2^32`, size);
     }
     return sizes;
@@ -138,14 +166,15 @@ function readSettings(op: string, given: Given, base: Settings): Settings {
     dims,
     isPadDimGiven: padDim !== undefined || base.isPadDimGiven,
     multiple: readSizes('padToMultipleOf', given.padToMultipleOf, base.multiple, 1),
-    length: readSizes('length', given.length, base.length, keep),
-    maxLength: readSizes('maxLength', given.maxLength, base.maxLength, keep),
+    length: readSizes('length', given.length, base.length, allKept),
+    maxLength: readSizes('maxLength', given.maxLength, base.maxLength, allKept),
     padsLeft:
       paddingSide === undefined
         ? base.padsLeft
         : readSide(op, 'paddingSide', paddingSide) === 'left',
     cut,
     keep,
+    pair,
     extras: [],
   };
 }

@@ -24,6 +24,8 @@ export interface Field {
   sharesFill: boolean;
   /** The step that finds its value. */
   step: number;
+  /** If it is truncated as a pair, the step that finds the segment numbers. */
+  segmentsStep: number | undefined;
 }
 
 /** Takes `key` from what the step `parent` found. The first step finds the sample itself. */
@@ -129,7 +131,10 @@ function findStructure(op: string, all: Settings, sample: unknown, index: number
     const isForAll = fill === all.fill && (settings === all || settings.fill === undefined);
     const sharesFill = isForAll && Number(fill) !== 0;
     const id = path.map((key) => `${key.length}:${key}`).join('');
-    fields.push({ path, name: path.join('.'), id, settings, fill, sharesFill, step });
+    const segments = settings.dims.length > 0 ? settings.pair?.segments : undefined;
+    const segmentsStep = segments?.reduce((last, key) => addStep(last, key, segments), 0);
+    const name = path.join('.');
+    fields.push({ path, name, id, settings, fill, sharesFill, step, segmentsStep });
   }
 
   try {
@@ -203,7 +208,7 @@ export function locateLike(
 
 /** Whether `findStructure` would give this very structure for the sample. */
 function isExactMatch({ fields, steps }: Structure, found: unknown[]): boolean {
-  if (fields.some(({ step }) => found[step] === MISSING || isNested(found[step]))) return false;
+  if (found.includes(MISSING) || fields.some(({ step }) => isNested(found[step]))) return false;
   return steps.every(({ keys }, at) => {
     if (!keys) return true;
     if (at > 0 && !isNested(found[at])) return false;

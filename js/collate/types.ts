@@ -50,9 +50,31 @@ export interface PaddingOptions {
   /**
    * The end at which to cut a sample that is longer than `length` or `maxLength`. With
    * `{ side, keep }`, the `keep` outermost elements at that end survive the cut, such as a final
-   * `[SEP]` token. By default nothing is cut.
+   * `[SEP]` token. A pair of texts is cut by {@link PairTruncation}. By default nothing is cut.
    */
-  truncation?: PaddingSide | { side?: PaddingSide; keep?: number };
+  truncation?: PaddingSide | { side?: PaddingSide; keep?: number } | PairTruncation;
+}
+
+/**
+ * How to cut a sample of two segments, such as a query and a passage, as the strategy
+ * `longest_first` of a Hugging Face tokenizer does. The longer segment is cut first. If both must be
+ * cut, an odd place goes to the longer, or to the second on a tie. All the fields are cut alike. A
+ * sample with one segment is cut at its end, and one with more than two throws.
+ */
+export interface PairTruncation {
+  /**
+   * The sample's key of segment numbers, such as `token_type_ids`. It has one for each element, and
+   * need not be among the `fields`.
+   */
+  segments: Key;
+  /**
+   * How many elements survive at the sample's start, and at the end of each segment. It is `[1, 1]`
+   * for BERT. Three counts give each segment's end its own, as in RoBERTa's `[1, 2, 1]`. The default
+   * is `[0, 0]`.
+   */
+  keep?: Ints;
+  /** The end at which each segment is cut. The default is `'right'`. */
+  side?: PaddingSide;
 }
 
 /** The options for one key of a batch. They override the options for all keys. */

@@ -25,7 +25,10 @@ export interface Strings {
 }
 
 export type Numbers = Elements | Ids;
-export type Value = Numbers | Strings;
+export type Value = (Numbers | Strings) & {
+  /** For a field that is truncated as a pair, the size of its first segment. */
+  firstSegment?: number;
+};
 
 function readStrings(op: string, list: unknown[]): Strings {
   const data = Array.from(list, (each) =>

@@ -47,6 +47,7 @@ export const typeScriptRules = {
     'js/batcher/host.ts',
     'js/batcher/check',
     'js/batcher/run',
+    'js/batcher/windows',
     'js/batcher',
     'js/internal.ts',
     'js/index.ts',

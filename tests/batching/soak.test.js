@@ -15,6 +15,8 @@ test('each submit settles with its own row or its own fault, in flat memory', as
   const batcher = createBatcher({
     collate: { fields: { ids: { dtype: 'int32', mask: true }, id: { dtype: 'int32' } } },
     trim: { ids: true },
+    // This run has side effects, so it must see each sample only once.
+    batching: 'padded',
     async run(batch) {
       const members = batch.get('id').toList();
       for (const id of members) abortWhileRunning.get(id)?.abort('running');

@@ -27,7 +27,9 @@ for (const file of [FILES.tokenizer, FILES.vad]) {
 }
 
 symlinkSync(await ensureModel(), join(cwd, 'SmolLM2'), 'junction');
-symlinkSync(exportedModel('t5-small'), join(cwd, 't5-small'), 'junction');
+for (const name of ['t5-small', 'bert-base-NER', 'ms-marco-MiniLM-L6-v2']) {
+  symlinkSync(exportedModel(name), join(cwd, name), 'junction');
+}
 
 symlinkSync(await ensureMiniLM(), join(cwd, 'all-MiniLM-L6-v2'), 'junction');
 

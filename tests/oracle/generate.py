@@ -18,6 +18,7 @@ from generator import (  # noqa: E402
     detection,
     dicts,
     images,
+    long_inputs,
     matrix,
     padding,
     pointwise,
@@ -52,6 +53,8 @@ FIXTURES: dict[str, Callable[[], Iterable[Case]]] = {
     "box-formats": detection.conversions,
     "nms": detection.suppressions,
     "interpolate": images.interpolations,
+    "windows": long_inputs.windows,
+    "pairs": long_inputs.pairs,
     "spectrogram": audio.spectrograms,
     "whisper-features": audio.whisper_features,
 }

@@ -32,6 +32,21 @@ export type Decision<J> =
 /** Planning cannot pause, so a round takes about this many jobs at most. More save no padding. */
 const JOBS_PER_ROUND = 4096;
 
+/**
+ * How many jobs of one length fill every lane, with a batch to spare for each but one. With fewer, a
+ * free lane would take the queue for the end of the work, and split it with the others.
+ */
+export function countToFill(
+  length: number,
+  lanes: number,
+  { maxBatchSize, maxTokens }: Limits,
+  batching: Batching,
+): number {
+  const fitting = Math.max(Math.floor(maxTokens / length), 1);
+  const batchSize = batching === 'alone' ? 1 : Math.min(maxBatchSize, fitting, JOBS_PER_ROUND);
+  return batchSize * (2 * lanes - 1);
+}
+
 export function decide<J extends Job>(given: Situation<J>): Decision<J> {
   const situation = { ...given, lanes: usableLanes(given.lanes) };
   const { queue, plan, lanes, limits, batching, planner } = situation;

@@ -5,7 +5,7 @@ import { isThenable } from '../../base/returned.js';
 import type { Job, JobQueue } from '../policy/jobs.js';
 import type { QueuedSample } from './samples.js';
 
-export type Finish = (row: object, input: unknown) => unknown;
+export type Finish = (row: object, input: unknown, details?: object) => unknown;
 /** Takes a request's result, or its error. */
 export type Answer = (isFulfilled: boolean, value: unknown) => void;
 
@@ -13,6 +13,8 @@ export type Answer = (isFulfilled: boolean, value: unknown) => void;
 export interface Desk {
   requests: OpenRequests;
   finish: Finish | undefined;
+  /** The requests that have begun, and have not got their row. */
+  withoutRow: Set<Request>;
   driver: {
     readonly queue: JobQueue<SampleJob>;
     add(job: SampleJob): void;
@@ -23,13 +25,15 @@ export interface Desk {
 
 /** What a request needs run: one row of a batch. */
 export class SampleJob implements Job {
-  readonly arrival = performance.now();
   /** Whether it has got its row, or nobody wants that any more. */
   isOver = false;
 
   constructor(
     readonly request: Request,
     public sample: QueuedSample,
+    /** Without it, the row is the request's own. */
+    private readonly takeRow?: (row: object) => void,
+    readonly arrival = performance.now(),
   ) {}
 
   get length(): number {
@@ -47,7 +51,8 @@ export class SampleJob implements Job {
   resolve(row: object): void {
     if (this.isOver) return;
     this.isOver = true;
-    this.request.takeRow(row);
+    if (this.takeRow) this.takeRow(row);
+    else this.request.takeRow(row);
   }
 
   reject(error: unknown): void {
@@ -58,7 +63,7 @@ export class SampleJob implements Job {
 export class Request extends OpenRequest {
   /** A host sets this if `finish` must not run where the batch did. */
   whereToFinish: ((task: () => void) => void) | undefined;
-  #job: SampleJob | undefined;
+  #jobs: Iterable<SampleJob> = [];
   /** A `finish` that is under way keeps what it has made, even if the request is aborted. */
   #isFinishing = false;
   readonly #scope = new CallScope('finish');
@@ -77,13 +82,21 @@ export class Request extends OpenRequest {
   }
 
   get isQueued(): boolean {
-    return this.#job !== undefined && this.#desk.driver.queue.has(this.#job);
+    return [...this.#jobs].some((job) => this.#desk.driver.queue.has(job));
   }
 
+  /** Runs a sample as one job. */
   start(sample: QueuedSample): void {
-    if (this.isSettled) return;
-    this.#job = new SampleJob(this, sample);
-    this.#desk.driver.add(this.#job);
+    const job = new SampleJob(this, sample);
+    if (this.begin([job])) this.#desk.driver.add(job);
+  }
+
+  /** Says whether the request is still wanted. It withdraws `jobs` as they are when it settles. */
+  begin(jobs: Iterable<SampleJob>): boolean {
+    if (this.isSettled) return false;
+    this.#jobs = jobs;
+    this.#desk.withoutRow.add(this);
+    return true;
   }
 
   /** For a row of a dict that is being mapped, which nobody else has. It is freed with the request. */
@@ -92,12 +105,14 @@ export class Request extends OpenRequest {
     this.#scope.watch();
   }
 
-  takeRow(row: object): void {
-    if (this.whereToFinish) this.whereToFinish(() => this.#finish(row));
-    else this.#finish(row);
+  /** `details` is a third argument for `finish`. */
+  takeRow(row: object, ...details: [object?]): void {
+    this.#desk.withoutRow.delete(this);
+    if (this.whereToFinish) this.whereToFinish(() => this.#finish(row, details));
+    else this.#finish(row, details);
   }
 
-  #finish(row: object): void {
+  #finish(row: object, details: [object?]): void {
     const { finish } = this.#desk;
     if (this.isSettled) return;
     if (!finish) return this.resolve(row);
@@ -109,7 +124,7 @@ export class Request extends OpenRequest {
     };
     this.#isFinishing = true;
     try {
-      const result = this.#scope.run(() => finish(row, this.input));
+      const result = this.#scope.run(() => finish(row, this.input, ...details));
       if (!isThenable(result)) return end(true, result);
       this.#scope.watch();
       result.then(
@@ -122,10 +137,11 @@ export class Request extends OpenRequest {
   }
 
   protected onSettled(ending: Ending, value: unknown): void {
-    const job = this.#job;
-    if (job && !job.isOver) {
-      job.isOver = true;
-      this.#desk.driver.withdraw(job, value);
+    if (this.#desk.withoutRow.delete(this)) {
+      const unfinished = [...this.#jobs].filter((job) => !job.isOver);
+      // A run is aborted only once all its jobs are over.
+      for (const job of unfinished) job.isOver = true;
+      for (const job of unfinished) this.#desk.driver.withdraw(job, value);
     }
     if (!this.#isFinishing) this.#scope.end(value);
     this.#desk.onProgress();

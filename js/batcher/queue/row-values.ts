@@ -32,15 +32,22 @@ export interface RowValue {
   key: string;
 }
 
-/** The row's values by their names, in which nested keys are joined with dots. */
-export function valuesOf(row: object): Map<string, RowValue> {
+/**
+ * The row's values by their names, in which nested keys are joined with dots. `opens` says whether a
+ * nested object has values of its own, or is one.
+ */
+export function valuesOf(
+  row: object,
+  opens: (name: string, nested: object) => boolean = () => true,
+): Map<string, RowValue> {
   const values = new Map<string, RowValue>();
   // A Map's iterator takes in what is added on the way. A non-tensor may hold itself.
   const prefixes = new Map([[row as Record<string, unknown>, '']]);
   for (const [parent, prefix] of prefixes) {
     for (const [key, value] of Object.entries(parent)) {
-      if (!isNested(value)) values.set(prefix + key, { value, parent, key });
-      else if (!prefixes.has(value)) prefixes.set(value, `${prefix}${key}.`);
+      const name = prefix + key;
+      if (!isNested(value) || !opens(name, value)) values.set(name, { value, parent, key });
+      else if (!prefixes.has(value)) prefixes.set(value, `${name}.`);
     }
   }
   return values;

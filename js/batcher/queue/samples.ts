@@ -8,7 +8,10 @@ import { copyOf } from './value-copies.js';
 import { findLayout, fitsLayout, hashShapes, type Layout } from './layout.js';
 import type { Settings } from '../../collate/options.js';
 import { withPlace } from '../../collate/error-location.js';
-import { StructureCache } from '../../collate/structure.js';
+import { withSegments } from '../../collate/pairs.js';
+import type { Cutting } from '../../collate/plan-windows.js';
+import { select, selectedShape, type Selection } from '../../collate/spans.js';
+import { StructureCache, type Located, type Structure } from '../../collate/structure.js';
 import {
   checkOptions,
   emptyLike,
@@ -30,6 +33,18 @@ export interface QueuedSample {
   layout: Layout;
   /** One for each field of the layout's structure. */
   values: Value[];
+  /** For a window, what it takes of each value. That is copied only when its batch is collated. */
+  selections?: Selections;
+}
+
+export type Selections = (Selection | undefined)[];
+
+/** A sample that is still to be cut into windows, and so has not been measured. */
+export interface WholeSample {
+  index: number;
+  structure: Structure;
+  values: Value[];
+  keep: Cutting['keep'];
 }
 
 export type Preprocess = (input: unknown) => unknown;
@@ -38,6 +53,31 @@ export interface ReaderOptions {
   preprocess: Preprocess | undefined;
   collate: Settings;
   lengthKey: string | undefined;
+}
+
+function readValues({ structure, found }: Located, index: number): Value[] {
+  return structure.fields.map((field) => readValue(op, field, found[field.step], index));
+}
+
+function copyValues({ structure, found }: Located, values: Value[], index: number): Value[] {
+  return structure.fields.map((field, at) => {
+    let copy: Value;
+    try {
+      copy = copyOf(op, values[at]);
+    } catch (error) {
+      throw withPlace(error, field.path, index);
+    }
+    return withSegments(op, field, copy, found, index);
+  });
+}
+
+/** The values with the shapes that they have in a window. They serve only to be measured. */
+function shapedAsSelected(values: Value[], selections: Selections | undefined): Value[] {
+  if (!selections) return values;
+  return values.map((value, at) => {
+    const selection = selections[at];
+    return selection ? { ...value, shape: selectedShape(value.shape, selection) } : value;
+  });
 }
 
 /** Reads the samples of one batcher. */
@@ -59,9 +99,45 @@ export class SampleReader {
 
   /** `input` is what was submitted. */
   read(input: unknown, index: number): QueuedSample {
+    return this.#withSample(input, index, (sample) => {
+      const located = this.#structures.locate(op, sample, index);
+      const given = readValues(located, index);
+      const layout = this.#measure(located.structure, given, index);
+      return { index, layout, values: copyValues(located, given, index) };
+    });
+  }
+
+  readWhole(input: unknown, index: number, keepOf: (sample: unknown) => Cutting['keep']) {
+    return this.#withSample(input, index, (sample): WholeSample => {
+      const keep = keepOf(sample);
+      const located = this.#structures.locate(op, sample, index);
+      const values = copyValues(located, readValues(located, index), index);
+      return { index, structure: located.structure, values, keep };
+    });
+  }
+
+  windowOf({ index, structure, values }: WholeSample, selections?: Selections): QueuedSample {
+    const layout = this.#measure(structure, shapedAsSelected(values, selections), index);
+    return { index, layout, values, selections };
+  }
+
+  /** Gives each `[]` of an incomplete sample the form that its field has in other samples. */
+  complete({ index, layout, values: given, selections }: QueuedSample): QueuedSample {
+    const { structure } = layout;
+    const values = structure.fields.map((field, at) => {
+      const form = isEmptyList(given[at]) && this.#forms.get(field.id);
+      return form ? emptyLike(field, given[at], form) : given[at];
+    });
+    const forms = shapedAsSelected(values, selections);
+    const measuring = { index, lengthKey: this.#lengthKey };
+    return { index, layout: findLayout(structure, forms, measuring), values, selections };
+  }
+
+  /** Calls `copy` with what `preprocess` makes of the input, while its tensors are alive. */
+  #withSample<Copy>(input: unknown, index: number, copy: (sample: unknown) => Copy): Copy {
     const preprocess = this.#preprocess;
-    if (!preprocess) return this.#copy(input, index);
-    let queued!: QueuedSample;
+    if (!preprocess) return copy(input);
+    let copied!: Copy;
     // The copy is not returned from the scope, which would search it for tensors.
     scope(() => {
       let sample: unknown;
@@ -70,45 +146,25 @@ export class SampleReader {
       } catch (error) {
         throw withPlace(error, [], index);
       }
-      queued = this.#copy(sample, index);
+      copied = copy(sample);
     });
-    return queued;
+    return copied;
   }
 
-  #copy(sample: unknown, index: number): QueuedSample {
-    const { structure, found } = this.#structures.locate(op, sample, index);
-    const { fields } = structure;
-    const given = fields.map((field) => readValue(op, field, found[field.step], index));
-    const isIncomplete = given.some(isEmptyList);
-    const hash = hashShapes(given);
+  #measure(structure: Structure, values: Value[], index: number): Layout {
+    const isIncomplete = values.some(isEmptyList);
+    const hash = hashShapes(values);
     let layout = isIncomplete ? undefined : this.#layouts.get(hash);
-    if (layout?.structure !== structure || !fitsLayout(layout, given)) {
-      checkOptions(op, fields, given);
-      const areLeftForLater = given.map(isEmptyList);
-      layout = findLayout(structure, given, { index, lengthKey: this.#lengthKey, areLeftForLater });
+    if (layout?.structure !== structure || !fitsLayout(layout, values)) {
+      checkOptions(op, structure.fields, values);
+      const areLeftForLater = values.map(isEmptyList);
+      const measuring = { index, lengthKey: this.#lengthKey, areLeftForLater };
+      layout = findLayout(structure, values, measuring);
       if (this.#layouts.size >= MOST_LAYOUTS) this.#layouts.clear();
       if (!isIncomplete) this.#layouts.set(hash, layout);
     }
-    const values = given.map((value, at) => {
-      try {
-        return copyOf(op, value);
-      } catch (error) {
-        throw withPlace(error, fields[at].path, index);
-      }
-    });
     if (layout !== this.#lastLayout) this.#remember(layout, values);
-    return { index, layout, values };
-  }
-
-  /** Gives each `[]` of an incomplete sample the form that its field has in other samples. */
-  complete({ index, layout, values: given }: QueuedSample): QueuedSample {
-    const { structure } = layout;
-    const values = structure.fields.map((field, at) => {
-      const form = isEmptyList(given[at]) && this.#forms.get(field.id);
-      return form ? emptyLike(field, given[at], form) : given[at];
-    });
-    const measuring = { index, lengthKey: this.#lengthKey };
-    return { index, layout: findLayout(structure, values, measuring), values };
+    return layout;
   }
 
   #remember(layout: Layout, values: Value[]): void {
@@ -121,12 +177,17 @@ export class SampleReader {
   }
 }
 
+function valueAt({ values, selections }: QueuedSample, at: number): Value {
+  const selection = selections?.[at];
+  return selection ? select('collate', values[at], selection) : values[at];
+}
+
 /** The samples must be of one group. The batch has its keys in the order of the first. */
 export function collateQueued(batch: QueuedSample[]): TensorDict {
   const { structure, parts } = batch[0].layout;
   const columns = new Array<Value[]>(parts.length);
   parts.forEach(({ at }, i) => {
-    columns[at] = batch.map(({ layout, values }) => values[layout.parts[i].at]);
+    columns[at] = batch.map((sample) => valueAt(sample, sample.layout.parts[i].at));
   });
   return assemble('collate', structure, columns, batch.length);
 }

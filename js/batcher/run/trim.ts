@@ -14,14 +14,18 @@ import { resolveDim, UNTRIMMED, type Window, type Windows } from '../../collate/
 import type { Field } from '../../collate/structure.js';
 import type { FollowedInput } from '../../base/runners.js';
 
-interface Rule {
+export interface Rule {
   like?: string;
   dims?: number[];
   length?: (length: number) => number;
 }
 
 /** By output. Null turns off what the runner would have trimmed. */
-export type TrimRules = Map<string, Rule | null>;
+export interface TrimRules {
+  /** The outputs that the option `trim` names. */
+  keys(): Iterable<string>;
+  get(output: string): Rule | null | undefined;
+}
 
 /** Says that the dimension `dim` of an output follows a padded dimension of an input. */
 interface Link {
@@ -114,8 +118,13 @@ function inputSize(batch: QueuedSample[], { part, padDim }: Link): number {
   return most;
 }
 
-function linksOfRule(op: string, rule: Rule, batch: QueuedSample[], rowShape: number[]): Link[] {
-  const { layout } = batch[0];
+/** The part that an output follows by its rule, and the output's dimensions that follow it. */
+export function followedDims(
+  op: string,
+  rule: Rule,
+  layout: Layout,
+  rowShape: number[],
+): { part: number; dims: number[] } {
   const { parts, lengthPart } = layout;
   const like = rule.like ?? lengthPart?.field.name;
   const part = findPart(layout, like);
@@ -126,8 +135,14 @@ function linksOfRule(op: string, rule: Rule, batch: QueuedSample[], rowShape: nu
   if (padDimCount > 1 ? dims.length !== padDimCount : dims.length === 0) {
     fail(op, 'ARGUMENT', `expected trim to give a dim for each padDim of '${like}'`);
   }
+  return { part, dims: dims.map((dim) => resolveDim(op, dim, rowShape.length)) };
+}
+
+function linksOfRule(op: string, rule: Rule, batch: QueuedSample[], rowShape: number[]): Link[] {
+  const { parts } = batch[0].layout;
+  const { part, dims } = followedDims(op, rule, batch[0].layout, rowShape);
   return dims.map((dim, i) => {
-    const link = { dim: resolveDim(op, dim, rowShape.length), part, padDim: i % padDimCount };
+    const link = { dim, part, padDim: i % parts[part].padDims.length };
     const size = rowShape[link.dim];
     const expected = inputSize(batch, link);
     if (rule.length) checkPadDim(op, rule.length, parts[part], expected, size);

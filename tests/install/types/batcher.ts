@@ -69,3 +69,33 @@ is<Row>()(await createBatcher({ collate: { fields }, run: (batch) => batch.div(2
 createBatcher({ run, collate: { fields: { ids: { dtype: 'int32', masks: true } } } });
 // @ts-expect-error A runner returns outputs.
 createBatcher({ run: () => 1 });
+
+// With windows, each output has the type that its way of merging gives.
+const threeOutputs = () => ({ y: zeros([1]), n: Int8Array.of(1), rest: zeros([1]) });
+const windowed = createBatcher({
+  preprocess: (text: string) => ({ ids: [text.length], start: 1 }),
+  windows: { length: 8, keep: ({ start }) => [start, 1], merge: { y: 'stitch', n: 'mean' } },
+  run: threeOutputs,
+  finish: (merged, _text, { windows }) => ({ ...merged, start: windows[0]!.start }),
+});
+const merged = await windowed.submit('a');
+is<OwnRecord<'float32'>>()(merged.y);
+is<OwnRecord<'float32'>>()(merged.n);
+is<OwnRecord<'float32'>[]>()(merged.rest);
+is<number>()(merged.start);
+const listed = createBatcher({ run: threeOutputs, windows: { length: 8 } });
+is<OwnRecord<'int8'>[]>()((await listed.submit([1])).n);
+createBatcher({
+  run: onnxRunner(ort, session),
+  windows: { length: [8, 8], merge: { logits: 'stitch' } },
+  finish(tiled, _sample, { windows }) {
+    is<number[]>()(windows[0]!.start);
+    is<number[]>()(tiled.logits.shape);
+  },
+});
+// @ts-expect-error There is no such way to merge.
+createBatcher({ run: threeOutputs, windows: { length: 8, merge: 'sum' } });
+createBatcher({
+  run: threeOutputs,
+  collate: { maxLength: 9, truncation: { segments: 'token_type_ids', keep: [1, 2, 1] } },
+});

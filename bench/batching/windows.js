@@ -1,0 +1,67 @@
+// Long samples in windows. The model only doubles its input, so the batcher's own work is what shows.
+import { createBatcher, planWindows } from 'tensordict-wasm';
+import { duration, mebibytes, ratio } from '../lib/format.js';
+import { inFreshProcess } from '../lib/fresh-process.js';
+import { interleave, timeCalls } from '../lib/timing.js';
+
+const WINDOWS = { length: 512, overlap: 128 };
+const [SHORTER, LONGER] = [1e6, 1e7];
+const ROUNDS = 7;
+
+const OPTIONS = {
+  collate: { fields: { data: { mask: true } } },
+  run: (/** @type {import('tensordict-wasm').TensorDict} */ batch) => ({
+    y: batch.get('data').mul(2),
+  }),
+};
+
+/** @param {number} size */
+const sampleOf = (size) => new Float32Array(size).map((_, i) => i % 1000);
+
+/** @param {Float32Array} sample */
+const stitch = (sample) =>
+  createBatcher({ ...OPTIONS, windows: { ...WINDOWS, merge: 'stitch' } }).submit(sample);
+
+/** @param {Float32Array} sample */
+function runSeparately(sample) {
+  const windows = planWindows(sample.length, WINDOWS);
+  const batcher = createBatcher({ ...OPTIONS, trim: { y: true } });
+  return batcher.map(windows.map(({ start, end }) => sample.subarray(start, end)));
+}
+
+/** How far the resident memory of a process rises while it stitches one sample of this size. */
+export async function peakOf(/** @type {number} */ size) {
+  const sample = sampleOf(size);
+  await stitch(sample.subarray(0, SHORTER));
+  const before = process.memoryUsage.rss();
+  await stitch(sample);
+  return process.resourceUsage().maxRSS * 1024 - before;
+}
+
+/** @type {import('../lib/report.js').Section} */
+export async function run(options) {
+  const shorter = sampleOf(SHORTER);
+  const { y } = await stitch(shorter);
+  if (!shorter.every((x, i) => y.data[i] === 2 * x))
+    throw new Error('the stitched output is wrong');
+  if (options.smoke) return [];
+
+  const longer = sampleOf(LONGER);
+  const jobs = [() => stitch(shorter), () => stitch(longer), () => runSeparately(longer)];
+  const measurements = jobs.map((job) => () => timeCalls(job, 1));
+  const [shorterMs, longerMs, separateMs] = await interleave(measurements, ROUNDS, options);
+  const peak = Number(await inFreshProcess(new URL(import.meta.url), 'peakOf', LONGER));
+
+  /** @type {[what: string, ours: number, base: number, show: (n: number) => string, most: number][]} */
+  const figures = [
+    ['time of 10⁷ elements, beside 10⁶', longerMs, shorterMs, duration, 15],
+    ['time of 10⁷, beside its windows as separate samples', longerMs, separateMs, duration, 1.1],
+    ['peak of 10⁷, beside the sample plus its result', peak, 2 * longer.byteLength, mebibytes, 1.2],
+  ];
+  const rows = figures.map(([what, ours, base, show, most]) => ({
+    cells: [what, show(ours), show(base), ratio(ours / base), `≤ ${ratio(most)}`],
+    met: ours / base <= most,
+  }));
+  const note = `Float32 elements are stitched from windows of ${WINDOWS.length} that overlap by ${WINDOWS.overlap}. The peak is the rise in resident memory of a fresh process, after one sample of 10⁶.`;
+  return [{ columns: ['case', 'windows', 'beside', 'ratio', 'target'], rows, note }];
+}
