@@ -3,5 +3,6 @@
 import { BatcherCore } from './batcher/core.js';
 import { methodsOf } from './batcher/methods.js';
 import { RunnerCall } from './batcher/run/runner-call.js';
+import { isLent, snapshotOf } from './core/snapshot.js';
 
-export const internal = { BatcherCore, methodsOf, RunnerCall };
+export const internal = { BatcherCore, methodsOf, RunnerCall, isLent, snapshotOf };

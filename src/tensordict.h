@@ -219,6 +219,12 @@ uint32_t td_storage_version(const td_node *node);
 td_status td_loan_begin(td_node *node, uint64_t reserve_bytes, td_node **loan);
 // Says whether that was the last loan.
 bool td_loan_end(td_node *loan);
+// Whether a loan is open on a tensor's storage.
+bool td_is_lent(const td_node *tensor);
+
+// A view of a tensor that keeps its values: a later write or loan first gives it a copy of them.
+// The tensor must not be lent. The result must not be written to, nor put in a container.
+td_status td_snapshot(td_node *tensor, td_node **result);
 
 // ---- Operations ----
 // Each works on a tensor's dimensions, or on a container's batch dimensions. Where `result` is

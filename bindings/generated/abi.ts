@@ -530,6 +530,8 @@ export interface Exports {
   node_alias(node: NodePtr): NodePtr;
   byte_length(node: NodePtr): number;
   storage_version(node: NodePtr): number;
+  snapshot(tensor: NodePtr): NodePtr;
+  is_lent(tensor: NodePtr): number;
   shares_storage(a: NodePtr, b: NodePtr): number;
   tensor_new(dtype: number): NodePtr;
   tensor_full(dtype: number): NodePtr;

@@ -958,6 +958,14 @@ export function storageVersion(node: NodePtr): number {
   return core().storage_version(node) >>> 0;
 }
 
+export function snapshot(tensor: NodePtr): NodePtr | undefined {
+  return core().snapshot(tensor) || undefined;
+}
+
+export function isLent(tensor: NodePtr): boolean {
+  return core().is_lent(tensor) !== 0;
+}
+
 export function sharesStorage(a: NodePtr, b: NodePtr): boolean {
   return core().shares_storage(a, b) !== 0;
 }

@@ -833,6 +833,17 @@ uint32_t export_storage_version(td_node *node) {
   return (uint32_t)(td_storage_version(node));
 }
 
+TD_EXPORT(snapshot)
+td_node *export_snapshot(td_node *tensor) {
+  td_node *out, **result = &out;
+  return wire_ok(td_snapshot(tensor, result)) ? out : NULL;
+}
+
+TD_EXPORT(is_lent)
+bool export_is_lent(td_node *tensor) {
+  return (bool)(td_is_lent(tensor));
+}
+
 TD_EXPORT(shares_storage)
 bool export_shares_storage(td_node *a, td_node *b) {
   return (bool)(td_shares_storage(a, b));

@@ -23,6 +23,8 @@ export const CALLS = {
   node_alias: { takes: { node: 'node' }, gives: 'node', canFail: true },
   byte_length: { takes: { node: 'node' }, gives: 'bytes' },
   storage_version: { takes: { node: 'node' }, gives: 'count' },
+  snapshot: { takes: { tensor: 'node' }, gives: 'node', canFail: true },
+  is_lent: { takes: { tensor: 'node' }, gives: 'flag' },
   shares_storage: { takes: { a: 'node', b: 'node' }, gives: 'flag' },
 
   // Making

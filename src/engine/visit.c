@@ -1,5 +1,7 @@
 #include "engine/visit.h"
 
+#include "tree/snapshot.h"
+
 typedef struct {
   td_visitor *visit;
   void *context;
@@ -51,7 +53,17 @@ td_status td_visit(td_node *node, td_node *const *operands, td_visitor *visit, v
   return run_pass((pass){visit, context, .checks_writable = false}, node, operands);
 }
 
+static td_status stamp_written(td_node *node, const td_operand *operands, void *context) {
+  (void)operands, (void)context;
+  if (node->kind == TD_LEAF) td_stamp_leaf(node);
+  return TD_OK;
+}
+
 td_status td_check_write(td_node *node, td_node *const *operands, td_visitor *check,
                          void *context) {
-  return run_pass((pass){check, context, .checks_writable = true}, node, operands);
+  TD_TRY(run_pass((pass){check, context, .checks_writable = true}, node, operands));
+  if (!td_has_snapshots()) return TD_OK;
+  td_stamps_clear();
+  TD_TRY(td_visit(node, operands, stamp_written, NULL));
+  return td_part_snapshots(td_meets_stamp);
 }

@@ -1,5 +1,6 @@
 // What concerns the storage under a whole tree: its size, who shares it, and lending it.
 #include "tree/node.h"
+#include "tree/snapshot.h"
 
 typedef void leaf_visitor(const td_node *leaf, void *context);
 
@@ -58,13 +59,17 @@ bool td_meets_stamp(const td_view *view) {
   return range.start < block->stamp_end && range.end > block->stamp_start;
 }
 
-static void stamp(const td_node *leaf, void *may_overlap) {
-  *(bool *)may_overlap |= !td_is_non_tensor(leaf) && td_meets_stamp(&leaf->view);
+void td_stamp_leaf(const td_node *leaf) {
   td_block *block = leaf->view.block;
   byte_range range = range_of(&leaf->view);
   bool was_stamped = td_stamp(block);
   block->stamp_start = was_stamped ? TD_MIN(block->stamp_start, range.start) : range.start;
   block->stamp_end = was_stamped ? TD_MAX(block->stamp_end, range.end) : range.end;
+}
+
+static void stamp(const td_node *leaf, void *may_overlap) {
+  *(bool *)may_overlap |= !td_is_non_tensor(leaf) && td_meets_stamp(&leaf->view);
+  td_stamp_leaf(leaf);
 }
 
 bool td_stamp_leaves(const td_node *node) {
@@ -105,6 +110,10 @@ static void pin(const td_node *leaf, void *is_lent) {
 
 td_status td_loan_begin(td_node *node, uint64_t reserve_bytes, td_node **loan) {
   TD_TRY(check_lendable(node));
+  if (td_has_snapshots()) {
+    td_stamp_leaves(node);
+    TD_TRY(td_part_snapshots(td_meets_stamp));
+  }
   TD_TRY(td_node_alias(node, loan));
   TD_TRY(td_unless_failed(td_memory_reserve(reserve_bytes), loan));
   each_leaf(*loan, pin, &(bool){true});

@@ -159,6 +159,7 @@ void td_node_free(td_node *node) {
     td_node_free(node->stand_in);
   }
   if (node->next_sharer) td_unshare_value(node);
+  if (node->flags.is_snapshot) td_end_snapshot(node);
   td_pool_give(&nodes, node);
 }
 

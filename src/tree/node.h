@@ -20,6 +20,7 @@ typedef struct {
   bool is_list : 1;      // operands, with no shape of their own
   bool is_view : 1;      // a constant that shares another's value: see sharing.h
   bool is_part : 1;      // such a view of only some of the rows
+  bool is_snapshot : 1;  // a leaf that is to keep its values: see snapshot.h
 } td_flags;
 
 struct td_node {
@@ -109,6 +110,14 @@ static inline void td_unsettle(const td_node *node) {
   }
 }
 
+// Takes a snapshot out of the ring of those that share storage. It is then an ordinary leaf.
+static inline void td_end_snapshot(td_node *snapshot) {
+  snapshot->prev->next = snapshot->next;
+  snapshot->next->prev = snapshot->prev;
+  snapshot->prev = snapshot->next = NULL;
+  snapshot->flags.is_snapshot = false;
+}
+
 // The container that has a container's keys.
 static inline td_node *td_stand_in_or_itself(const td_node *node) {
   return node->kind == TD_LAZY && node->stand_in ? node->stand_in : (td_node *)node;
@@ -166,6 +175,8 @@ bool td_holds_lazy_stack(const td_node *node);
 // Stamps the blocks of a tree's leaves and no others, each with the range of bytes that those
 // leaves lie in. It says whether two leaves may overlap.
 bool td_stamp_leaves(const td_node *node);
+// Adds one leaf to those that are stamped.
+void td_stamp_leaf(const td_node *leaf);
 // Whether the view reaches into a range that has been stamped.
 bool td_meets_stamp(const td_view *view);
 
