@@ -1,7 +1,6 @@
-// JSON in headers: reading it within limits, and writing only what will read back the same.
-import { isPlainObject } from '../base/arguments.js';
-import { describeValue, fault, failAt, quote, type Path } from './errors.js';
-import { checkHeaderBytes, MAX_JSON_DEPTH, MAX_LEVELS, MAX_VALUES } from './limits.js';
+// Reading the JSON of a header, within limits.
+import { fault, quote } from './errors.js';
+import { MAX_JSON_DEPTH, MAX_VALUES } from './limits.js';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -22,7 +21,7 @@ export function isSizes(value: unknown): value is number[] {
 }
 
 /** JSON.parse has no limits, and a few bytes of text can stand for a large object. */
-function checkComplexity(what: string, text: string): void {
+export function checkComplexity(what: string, text: string): void {
   let depth = 0;
   let values = 0;
   let isInString = false;
@@ -47,55 +46,20 @@ function unlessMalformed<T>(what: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    return fault(
-      'FORMAT',
-      `the file is damaged: ${what} is not JSON: ${quote((error as Error).message)}`,
-    );
+    const cause = quote((error as Error).message);
+    return fault('FORMAT', `the file is damaged: ${what} is not JSON: ${cause}`);
   }
 }
 
-export function parseJson(what: string, source: Uint8Array | string): unknown {
-  const text =
-    typeof source === 'string'
-      ? source
-      : unlessMalformed(what, () => new TextDecoder('utf-8', { fatal: true }).decode(source));
+export function decodeText(what: string, bytes: Uint8Array): string {
+  return unlessMalformed(what, () => new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+}
+
+export function parseJson(
+  what: string,
+  text: string,
+  revive?: (key: string, value: unknown) => unknown,
+): unknown {
   checkComplexity(what, text);
-  return unlessMalformed(what, (): unknown => JSON.parse(text));
-}
-
-export function jsonText(what: string, value: object): string {
-  let text: string;
-  try {
-    text = JSON.stringify(value);
-  } catch {
-    // The values were checked, so only the engine's limit on a string's length is left to fail.
-    return fault('LIMIT', `${what} is past the limit of 100 MB`);
-  }
-  checkComplexity(what, text);
-  return text;
-}
-
-export function jsonBytes(what: string, value: object): Uint8Array {
-  const bytes = new TextEncoder().encode(jsonText(what, value));
-  checkHeaderBytes(what, bytes.length);
-  return bytes;
-}
-
-/** A copy of a non-tensor's value. It refuses what JSON.stringify would drop or change. */
-export function copyJson(value: unknown, path: Path, depth = 0): unknown {
-  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
-  if (Number.isFinite(value)) return value;
-  if (depth === MAX_LEVELS) {
-    failAt(path, 'LIMIT', `a non-tensor holds itself, or nests past ${MAX_LEVELS} levels`);
-  }
-  const copy = (part: unknown): unknown => copyJson(part, path, depth + 1);
-  if (isList(value)) return Array.from(value, copy);
-  if (isPlainObject(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copy(part)]));
-  }
-  return failAt(
-    path,
-    'DTYPE',
-    `a non-tensor is saved as JSON, which cannot hold ${describeValue(value)}`,
-  );
+  return unlessMalformed(what, (): unknown => JSON.parse(text, revive));
 }

@@ -12,7 +12,12 @@ export const MAX_JSON_DEPTH = 512;
 export const MAX_VALUES = 2 ** 23;
 export const MAX_STRING_LENGTH = 2 ** 24;
 export const MAX_STRING_BYTES = 2 ** 30;
-export const MAX_ARRAYS = 100_000;
+const MAX_FILES = 100_000;
+const MAX_ENTRIES = 2 ** 21;
+/** This is Python's own. */
+export const MAX_DIGITS = 4300;
+/** A level of a tree may take a few folders, for a tensorclass or a view of a dict. */
+export const MAX_FOLDER_DEPTH = 4 * MAX_LEVELS;
 
 export function checkDataBytes(bytes: number): void {
   if (bytes > MAX_DATA_BYTES) fault('LIMIT', `${bytes} bytes of data are past the limit of 4 GiB`);
@@ -22,6 +27,14 @@ export function checkHeaderBytes(what: string, bytes: number): void {
   if (bytes > MAX_HEADER_BYTES) {
     fault('LIMIT', `${what} of ${bytes} bytes is past the limit of 100 MB`);
   }
+}
+
+export function checkFileCount(count: number): void {
+  if (count > MAX_FILES) fault('LIMIT', `the zip is past the limit of ${MAX_FILES} files`);
+}
+
+export function checkEntryCount(count: number): void {
+  if (count > MAX_ENTRIES) fault('LIMIT', 'the file is past the limit of 2^21 entries and members');
 }
 
 /** `path` leads to a container. */

@@ -1,22 +1,26 @@
 // `load`: from any source, to the reader of its format.
 import { readOptions } from '../base/arguments.js';
 import { refuse } from '../base/errors.js';
+import { TensorDictError } from '../index.js';
 import type { Container, Ints, Shaped, TensorDict } from '../index.js';
 import { asPath, hasMethod, isUrl } from './arguments.js';
 import { fault, inCall } from './errors.js';
 import { asBytes, blobFeed, bytesFeed, streamFeed } from './feeds.js';
-import { identify } from './identify.js';
+import { findTdzRoot, readTdz } from './folder/tdz.js';
+import { identify, refuseIfConsolidated } from './identify.js';
 import { isList } from './json.js';
 import { Loading } from './loading.js';
-import { fileFeed } from './node/files.js';
-import { readFolder } from './node/read-folder.js';
-import { fs } from './node/system.js';
-import { readNpy } from './npy.js';
-import { readNpz } from './npz.js';
+import { fileFeed, followLinks } from './node/files.js';
+import { loadFolder } from './node/load-folder.js';
+import { fs, unlessMissing } from './node/system.js';
+import { readNpy } from './numpy/npy.js';
+import { readNpz } from './numpy/npz.js';
 import { ByteReader, NO_BYTES, type Feed } from './reader.js';
-import { readSafetensors } from './safetensors.js';
+import { readSafetensors } from './safetensors/read.js';
 import type { Keys } from './tree.js';
+import { giveCollectorItsTurn } from './turns.js';
 import type { LoadOptions, LoadSource } from './types.js';
+import { listZip } from './zip/read.js';
 
 const OP = 'load';
 
@@ -62,16 +66,40 @@ async function openFeed(source: unknown): Promise<Feed> {
   );
 }
 
-async function readFile(feed: Feed, loading: Loading, needsContainer: boolean): Promise<Shaped> {
+async function readFormat(feed: Feed, loading: Loading, needsContainer: boolean): Promise<Shaped> {
   const reader = new ByteReader(feed);
   const format = await identify(reader);
   if (format === 'safetensors') return readSafetensors(reader, loading);
-  if (format === 'npz') return readNpz(reader, loading);
+  if (format === 'zip') {
+    const files = await listZip(reader);
+    const root = findTdzRoot(files);
+    return root === undefined ? readNpz(files, loading) : readTdz(files, root, loading);
+  }
   if (needsContainer)
     fault('ARGUMENT', 'an npy file holds one tensor, so it takes no keys or batchSize');
   const array = await readNpy(reader, loading);
   // The array itself is freed when the load ends.
   return array.index('...');
+}
+
+async function readFile(feed: Feed, loading: Loading, needsContainer: boolean): Promise<Shaped> {
+  try {
+    return await readFormat(feed, loading, needsContainer);
+  } catch (error) {
+    const isFileAtFault =
+      error instanceof TensorDictError && ['FORMAT', 'LIMIT'].includes(error.code);
+    if (isFileAtFault) await refuseIfConsolidated(feed);
+    throw error;
+  } finally {
+    await feed.close?.();
+  }
+}
+
+async function readPath(path: string, loading: Loading, needsContainer: boolean): Promise<Shaped> {
+  // A folder is missing for a moment while it is being replaced.
+  const mayBeFolder = (await unlessMissing(fs().stat(path)))?.isDirectory() !== false;
+  const container = mayBeFolder ? await loadFolder(await followLinks(path), loading) : undefined;
+  return container ?? readFile(await fileFeed(path), loading, needsContainer);
 }
 
 function withBatchSize(container: Container, batchSize: Ints): Container {
@@ -85,11 +113,12 @@ function withBatchSize(container: Container, batchSize: Ints): Container {
 }
 
 /**
- * Loads a safetensors, npy or npz file, or in Node a folder that Python's tensordict saved. It
+ * Loads a safetensors, npy, npz or tdz file, or in Node a folder that Python's tensordict saved. It
  * tells the format from the content. An npy file gives a tensor and the others give a container,
  * which is yours to free. In TypeScript, write `load<Tensor>(source)` for npy.
  *
- * A damaged file rejects with `FORMAT`, and a failed load leaves nothing in memory. Loading from a
+ * A damaged file rejects with `FORMAT`, and a failed load leaves nothing in memory. A path that
+ * is being saved to gives one whole version, the old or the new. Loading from a
  * path needs Node 20.16.
  *
  * @example
@@ -105,24 +134,20 @@ export async function load<Result extends Shaped = TensorDict>(
   options?: LoadOptions,
 ): Promise<Result> {
   let loading: Loading | undefined;
-  let feed: Feed | undefined;
   try {
     const given = readOptions(OP, options, ['batchSize', 'keys']);
     const batchSize = readBatchSize(given.batchSize);
     loading = new Loading(readKeys(given.keys));
     const path = asPath(OP, source);
-    let result: Shaped;
-    if (path !== undefined && (await fs().stat(path)).isDirectory()) {
-      result = await readFolder(path, loading);
-    } else {
-      feed = await (path === undefined ? openFeed(source) : fileFeed(path));
-      result = await readFile(feed, loading, Boolean(batchSize ?? loading.keys));
-    }
+    const needsContainer = Boolean(batchSize ?? loading.keys);
+    const result = await (path === undefined
+      ? readFile(await openFeed(source), loading, needsContainer)
+      : readPath(path, loading, needsContainer));
     return (batchSize ? withBatchSize(result as Container, batchSize) : result) as Result;
   } catch (error) {
     throw inCall(OP, error);
   } finally {
     loading?.end();
-    await feed?.close?.();
+    await giveCollectorItsTurn();
   }
 }

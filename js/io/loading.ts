@@ -54,7 +54,7 @@ function piecesToRead(of: StoredTensor): Piece[] {
 
 export class Loading {
   readonly keys: Keys;
-  private readonly made = openScope();
+  private made = openScope();
   private readonly rooms: Uint8Array[] = [NO_BYTES, NO_BYTES];
 
   constructor(keys: Keys) {
@@ -68,6 +68,12 @@ export class Loading {
 
   end(): void {
     this.made.dispose();
+  }
+
+  /** Frees what an earlier try has made. */
+  startAgain(): void {
+    this.end();
+    this.made = openScope();
   }
 
   /** Refuses data that is too large. If the source is sure to have it, makes room for all at once. */

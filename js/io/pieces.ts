@@ -1,6 +1,4 @@
-// A tensor's bytes, a piece at a time, so that saving never holds a second copy of it.
-import type { Tensor } from '../index.js';
-import { bytesOf } from './dtypes.js';
+// Writing a file a piece at a time, so that saving never holds a second copy of its data.
 import { joinBytes } from './reader.js';
 
 /** Small enough to stay in the processor's cache, and large enough to pay for a read or a write. */
@@ -9,60 +7,68 @@ export const PIECE_BYTES = 2 ** 20;
 /** Takes the next bytes of a file, which are then its own. */
 export type Write = (bytes: Uint8Array) => void | Promise<void>;
 
-/** A file that has passed every check, and has only to be written. */
+/** The bytes of a file, or of a part of one. They can be gone through once. */
+export interface Content {
+  size: number;
+  pieces: Iterable<Uint8Array>;
+}
+
+/** A file that has passed every check, and has only to be written, once. */
 export interface Encoded {
-  /** Left out where only writing the file can tell. */
-  size?: number;
+  /** Its size, but for a very large zip, which may be a little smaller. */
+  maxSize: number;
   writeTo(write: Write): Promise<void>;
 }
 
-/** Row-major, whatever the tensor's strides. */
-export function* piecesOf(tensor: Tensor): Generator<Uint8Array> {
-  const bytes = bytesOf(tensor);
-  if (bytes <= PIECE_BYTES) {
-    if (bytes > 0) yield new Uint8Array(tensor.toTypedArray().buffer);
-    return;
-  }
-  const [rows] = tensor.shape;
-  const step = Math.max(1, Math.floor(PIECE_BYTES / (bytes / rows)));
-  for (let row = 0; row < rows; row += step) {
-    const part = step === 1 ? tensor.index(row) : tensor.narrow(0, row, Math.min(step, rows - row));
-    try {
-      yield* piecesOf(part);
-    } finally {
-      part.dispose();
-    }
-  }
+export function contentOf(bytes: Uint8Array): Content {
+  return { size: bytes.length, pieces: [bytes] };
 }
 
-function* withSmallOnesJoined(pieces: Iterable<Uint8Array>): Generator<Uint8Array> {
+export function joinContents(parts: readonly Content[]): Content {
+  function* pieces(): Generator<Uint8Array> {
+    for (const part of parts) yield* part.pieces;
+  }
+  return { size: parts.reduce((total, { size }) => total + size, 0), pieces: pieces() };
+}
+
+/**
+ * Passes on to `write` what `produce` writes. Small pieces are joined, and each piece is made while
+ * the one before it is being written.
+ */
+export async function writeInBulk(
+  write: Write,
+  produce: (write: Write) => Promise<void>,
+): Promise<void> {
   let waiting: Uint8Array[] = [];
   let bytes = 0;
-  for (const piece of pieces) {
-    waiting.push(piece);
-    bytes += piece.length;
-    if (bytes < PIECE_BYTES / 4) continue;
-    yield waiting.length === 1 ? piece : joinBytes(waiting);
+  let writing = Promise.resolve();
+  const flush = async (): Promise<void> => {
+    const piece = waiting.length === 1 ? waiting[0] : joinBytes(waiting);
     waiting = [];
     bytes = 0;
+    await writing;
+    writing = Promise.resolve(write(piece));
+    // A failure is thrown by the next wait, which may be some turns away.
+    writing.catch(() => undefined);
+  };
+  try {
+    await produce((piece) => {
+      waiting.push(piece);
+      bytes += piece.length;
+      return bytes >= PIECE_BYTES / 4 ? flush() : undefined;
+    });
+    if (bytes > 0) await flush();
+  } finally {
+    await writing;
   }
-  if (bytes > 0) yield joinBytes(waiting);
 }
 
-/** A file of `size` bytes. Each piece is made while the one before it is being written. */
-export function fileOf(size: number, pieces: () => Iterable<Uint8Array>): Encoded {
+export function fileOf({ size, pieces }: Content): Encoded {
   return {
-    size,
-    async writeTo(write) {
-      let writing: void | Promise<void> = undefined;
-      try {
-        for (const piece of withSmallOnesJoined(pieces())) {
-          await writing;
-          writing = write(piece);
-        }
-      } finally {
-        await writing;
-      }
-    },
+    maxSize: size,
+    writeTo: (write) =>
+      writeInBulk(write, async (writePiece) => {
+        for (const piece of pieces) await writePiece(piece);
+      }),
   };
 }

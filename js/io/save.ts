@@ -1,60 +1,64 @@
 // `save` and `toBytes`: from a tensor or a container, through a format, to any target.
 import { readOptions } from '../base/arguments.js';
 import { refuse } from '../base/errors.js';
-import { LazyStackedTensorDict, openScope, Tensor, TensorDict } from '../index.js';
+import { LazyStackedTensorDict, scope, Tensor, TensorDict } from '../index.js';
 import type { Container } from '../index.js';
 import { asPath, hasMethod } from './arguments.js';
+import { capture } from './capture.js';
 import { totalBytes } from './dtypes.js';
 import { fault, inCall, quote } from './errors.js';
+import { planFolder } from './folder/plan.js';
+import { encodeTdz } from './folder/tdz.js';
 import { checkDataBytes } from './limits.js';
 import { replaceFile } from './node/files.js';
+import { replaceFolder } from './node/replace-folder.js';
 import { paths } from './node/system.js';
-import { replaceFolder } from './node/write-folder.js';
-import { npyOfTensor } from './npy.js';
-import { encodeNpz } from './npz.js';
+import { npyOfTensor } from './numpy/npy.js';
+import { encodeNpz } from './numpy/npz.js';
 import { fileOf, type Encoded } from './pieces.js';
-import { encodeSafetensors } from './safetensors.js';
-import { capture, leavesOf, type ContainerTree } from './tree.js';
+import { encodeSafetensors } from './safetensors/write.js';
+import { Saving } from './saving.js';
+import { leavesOf, type ContainerTree } from './tree.js';
+import { giveCollectorItsTurn } from './turns.js';
 import type { FileFormat, Format, SaveOptions, SaveTarget } from './types.js';
 
-const FILE_FORMATS: readonly FileFormat[] = ['safetensors', 'npy', 'npz'];
+const FILE_FORMATS: readonly FileFormat[] = ['safetensors', 'npy', 'npz', 'tdz'];
 const FORMATS: readonly Format[] = [...FILE_FORMATS, 'tensordict'];
 
-/** What is being saved, as it was at the call. */
 type Captured = Tensor | ContainerTree<Tensor>;
 
 function captureInput(op: string, input: unknown): Captured {
-  if (input instanceof Tensor) return input.index('...') as Tensor;
+  if (input instanceof Tensor) return input as Tensor;
   if (input instanceof TensorDict || input instanceof LazyStackedTensorDict) return capture(input);
   return refuse(op, 'the input', 'a tensor or a container', input);
 }
 
-/** Captures `input` before it returns, and holds the views until `write` has settled. */
-async function withCaptured<T>(
+/** `plan` runs before this returns, and must hold all that `write` will need of the input. */
+async function planAndWrite<Plan, Result>(
   op: string,
   input: unknown,
-  write: (captured: Captured) => Promise<T>,
-): Promise<T> {
-  const views = openScope();
+  plan: (captured: Captured, saving: Saving) => Plan,
+  write: (planned: Plan) => Promise<Result>,
+): Promise<Result> {
+  const saving = new Saving();
   try {
-    let captured!: Captured;
-    const tensors = views.run(() => {
-      captured = captureInput(op, input);
-      return captured instanceof Tensor ? [captured] : leavesOf(captured);
+    let planned!: Plan;
+    scope(() => {
+      const captured = captureInput(op, input);
+      checkDataBytes(totalBytes(captured instanceof Tensor ? [captured] : leavesOf(captured)));
+      planned = plan(captured, saving);
     });
-    checkDataBytes(totalBytes(tensors));
-    // The caller may be inside a scope, which would free the views that writing makes.
-    await Promise.resolve();
-    return await write(captured);
+    return await write(planned);
   } finally {
-    views.dispose();
+    saving.end();
+    await giveCollectorItsTurn();
   }
 }
 
 function formatOfPath(path: string): Format {
   const extension = paths().extname(path).toLowerCase();
   if (extension === '') return 'tensordict';
-  const advice = 'end the path in .safetensors, .npy or .npz, or give { format }';
+  const advice = 'end the path in .safetensors, .npy, .npz or .tdz, or give { format }';
   return (
     FILE_FORMATS.find((format) => extension === `.${format}`) ??
     fault('ARGUMENT', `the extension ${quote(extension)} names no format; ${advice}`)
@@ -78,27 +82,39 @@ function asTree(captured: Captured, format: Format): ContainerTree<Tensor> {
   );
 }
 
-function encode(
-  captured: Captured,
-  format: Format = captured instanceof Tensor ? 'npy' : 'safetensors',
-): Encoded {
-  if (format === 'tensordict')
-    fault('ARGUMENT', 'the format tensordict is a folder, so it needs a path');
-  if (format === 'safetensors') return encodeSafetensors(asTree(captured, format));
-  if (format === 'npz') return encodeNpz(asTree(captured, format));
+function encode(captured: Captured, saving: Saving, given: Format | undefined): Encoded {
+  const format = given ?? (captured instanceof Tensor ? 'npy' : 'safetensors');
+  if (format === 'tensordict') {
+    fault('ARGUMENT', 'the format tensordict is a folder, so it needs a path; tdz is one file');
+  }
+  if (format === 'safetensors') return encodeSafetensors(asTree(captured, format), saving);
+  if (format === 'npz') return encodeNpz(asTree(captured, format), saving);
+  if (format === 'tdz') return encodeTdz(planFolder(asTree(captured, format), saving));
   if (!(captured instanceof Tensor)) {
     fault('ARGUMENT', 'the format npy holds one tensor; for a container, use npz or safetensors');
   }
-  const { size, pieces } = npyOfTensor(captured);
-  return fileOf(size, pieces);
+  return fileOf(npyOfTensor(captured, saving));
+}
+
+function writeFile<Result>(
+  op: string,
+  input: unknown,
+  format: Format | undefined,
+  write: (file: Encoded) => Promise<Result>,
+): Promise<Result> {
+  return planAndWrite(op, input, (captured, saving) => encode(captured, saving, format), write);
 }
 
 function saveToPath(input: unknown, path: string, options: unknown): Promise<void> {
   const format = readFormat('save', options) ?? formatOfPath(path);
-  return withCaptured('save', input, (captured) =>
-    format === 'tensordict'
-      ? replaceFolder(path, asTree(captured, format))
-      : replaceFile(path, encode(captured, format)),
+  if (format !== 'tensordict') {
+    return writeFile('save', input, format, (file) => replaceFile(path, file));
+  }
+  return planAndWrite(
+    'save',
+    input,
+    (captured, saving) => planFolder(asTree(captured, format), saving),
+    (items) => replaceFolder(path, items),
   );
 }
 
@@ -111,9 +127,7 @@ async function saveToStream(
   const writer = stream.getWriter();
   try {
     const format = readFormat('save', options);
-    await withCaptured('save', input, (captured) =>
-      encode(captured, format).writeTo((bytes) => writer.write(bytes)),
-    );
+    await writeFile('save', input, format, (file) => file.writeTo((bytes) => writer.write(bytes)));
     await writer.close();
   } catch (error) {
     // A browser's file keeps its old content when its stream is aborted, but not when it is closed.
@@ -128,9 +142,13 @@ async function saveToStream(
  * Saves a tensor or a container to a path or a stream. What the format cannot hold rejects, with an
  * error that names the key. No format keeps a class or a lock.
  *
- * The input is saved as it was at the call, so you may pad it, append to it or dispose it
- * meanwhile. But a write into its storage, such as `fill_`, may reach the file. A path keeps its
- * old file until the new one is whole. A stream is closed at the end, or aborted after a failure.
+ * The values are saved as they were at the call, so you may write to the input, pad it, append to
+ * it or dispose it meanwhile. Only what you write to or borrow before it is saved is then copied,
+ * and that write or `borrow` throws `OUT_OF_MEMORY` if there is no room for the copy.
+ *
+ * A path keeps its old file until the new one is whole. A folder is replaced only if it is empty, or
+ * holds nothing but what its `meta.json` lists. A stream is closed at the end, or aborted after a
+ * failure.
  *
  * @example
  * import { TensorDict } from 'tensordict-wasm';
@@ -155,15 +173,6 @@ export async function save(
   }
 }
 
-/** Writes the file to nowhere. That takes time, where keeping its pieces would take a second copy. */
-async function measure(file: Encoded): Promise<number> {
-  let size = 0;
-  await file.writeTo(({ length }) => {
-    size += length;
-  });
-  return size;
-}
-
 /**
  * Gives the file that {@link save} would write, as a `Uint8Array` on an ArrayBuffer of its own.
  *
@@ -180,15 +189,14 @@ export async function toBytes(
 ): Promise<ReturnType<Uint8Array['slice']>> {
   try {
     const format = readFormat('toBytes', options);
-    return await withCaptured('toBytes', input, async (captured) => {
-      const file = encode(captured, format);
-      const bytes = new Uint8Array(file.size ?? (await measure(file)));
+    return await writeFile('toBytes', input, format, async (file) => {
+      const bytes = new Uint8Array(file.maxSize);
       let end = 0;
       await file.writeTo((piece) => {
         bytes.set(piece, end);
         end += piece.length;
       });
-      return bytes;
+      return end < bytes.length ? bytes.slice(0, end) : bytes;
     });
   } catch (error) {
     throw inCall('toBytes', error);

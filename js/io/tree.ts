@@ -1,24 +1,14 @@
 // A container as plain data, which is what every format writes and reads. A leaf stands for a
 // tensor: it is the tensor itself, or says where in a file the tensor lies.
-import {
-  lazyStack,
-  LazyStackedTensorDict,
-  NonTensor,
-  nonTensor,
-  nonTensorStack,
-  scope,
-  Tensor,
-  TensorDict,
-  TensorDictError,
-} from '../index.js';
-import type { Container, Shaped } from '../index.js';
+import type { Index } from '../index.js';
 import { fault, quote, type Path } from './errors.js';
-import { copyJson } from './json.js';
 
-interface Batched {
+export interface Batched {
   batchSize: number[];
   /** Left out where no dimension has a name. */
   names?: (string | null)[];
+  /** For Python's view of some rows: what loads is this container, indexed by each in turn. */
+  indexedBy?: Index[][];
 }
 
 export interface DictTree<Leaf> extends Batched {
@@ -32,6 +22,8 @@ export interface StackTree<Leaf> extends Batched {
   members: ContainerTree<Leaf>[];
   /** In place of members, when there are none: a dict that has the stack's keys. */
   standIn?: DictTree<Leaf>;
+  /** In place of members that are alike, while safetensors is written: what each of them holds. */
+  everyMember?: DictTree<Leaf>;
 }
 
 export type NonTensorTree =
@@ -61,7 +53,8 @@ export function mapLeaves<From, To>(
     if (tree.kind !== 'lazyStack') return tree;
     const members = tree.members.map((member, at) => visit(member, [...path, String(at)]));
     const standIn = tree.standIn && visit(tree.standIn, path);
-    return { ...tree, members, standIn } as StackTree<To>;
+    const everyMember = tree.everyMember && visit(tree.everyMember, path);
+    return { ...tree, members, standIn, everyMember } as StackTree<To>;
   };
   return visit(root, []) as ContainerTree<To>;
 }
@@ -109,100 +102,9 @@ export function pickKeys<Leaf>(root: ContainerTree<Leaf>, keys: Keys): Container
   return pick(root);
 }
 
-// ---- From a container ----
-
-function captureNonTensor(entry: NonTensor, path: Path): NonTensorTree {
-  const list = entry.toList();
-  // One value for the whole batch comes back as itself, and a value for each row as new arrays.
-  if (Object.is(list, entry.toList())) return { kind: 'nonTensor', value: copyJson(list, path) };
-  const { shape } = entry;
-  const values = (list as unknown[]).flat(shape.length - 1).map((value) => copyJson(value, path));
-  return { kind: 'nonTensorStack', shape, values };
-}
-
-function captureEntry(entry: Shaped, path: Path): Tree<Tensor> {
-  if (entry instanceof Tensor) return { kind: 'tensor', tensor: entry.index('...') as Tensor };
-  if (entry instanceof NonTensor) return captureNonTensor(entry as NonTensor, path);
-  return capture(entry as Container, path);
-}
-
-function batchOf({ batchSize, names }: Container): Batched {
-  return names.some((name) => name !== null) ? { batchSize, names } : { batchSize };
-}
-
-function captureDict(dict: Container, path: Path): DictTree<Tensor> {
-  const entries = dict
-    .keys()
-    .map((key): [string, Tree<Tensor>] => [key, captureEntry(dict.get(key), [...path, key])]);
-  return { kind: 'dict', ...batchOf(dict), entries };
-}
-
-/** A container as it is now. The leaves are new views, which no later in-place op changes. */
-export function capture(container: Container, path: Path = []): ContainerTree<Tensor> {
-  if (!(container instanceof LazyStackedTensorDict)) return captureDict(container, path);
-  const stack = container as LazyStackedTensorDict;
-  const members = Array.from(stack.members, (member, at) => capture(member, [...path, String(at)]));
-  const standIn = members.length === 0 ? captureDict(stack.toTensorDict(), path) : undefined;
-  return { kind: 'lazyStack', ...batchOf(stack), stackDim: stack.stackDim, members, standIn };
-}
-
-// ---- To a container ----
-
-/** Only the transfer format can say that a stack has keys but no members. */
-function assembleEmptyStack({ batchSize, stackDim, standIn }: StackTree<Shaped>): Container {
-  const dict = assembleContainer(standIn ?? { kind: 'dict', batchSize, entries: [] });
-  const value = dict.toTransferable().value as { root: object };
-  const { names } = dict;
-  const root = { kind: 'lazyStack', batchSize, names, stackDim, members: [], standIn: value.root };
-  return TensorDict.fromTransferable({ ...value, root });
-}
-
-function assembleEntry(tree: Tree<Shaped>): Shaped {
-  if (tree.kind === 'tensor') return tree.tensor;
-  if (tree.kind === 'nonTensor') return nonTensor(tree.value);
-  if (tree.kind === 'nonTensorStack') return nonTensorStack(tree.values).reshape(tree.shape);
-  return assembleContainer(tree);
-}
-
-function assembleContainer(tree: ContainerTree<Shaped>): Container {
-  if (tree.kind === 'dict') {
-    // A Map keeps the order of keys that look like numbers, where an object would sort them.
-    const entries = new Map(tree.entries.map(([key, entry]) => [key, assembleEntry(entry)]));
-    return new TensorDict(entries, { batchSize: tree.batchSize });
-  }
-  if (tree.members.length === 0) return assembleEmptyStack(tree);
-  return lazyStack(tree.members.map(assembleContainer), tree.stackDim);
-}
-
-/** From the top down, because naming a container also names all that is inside it. */
-function restoreNames(container: Container, tree: ContainerTree<Shaped>): void {
-  if (tree.names || container.names.some((name) => name !== null)) {
-    container.names = tree.names ?? null;
-  }
-  if (tree.kind === 'lazyStack') {
-    const { members } = container as LazyStackedTensorDict;
-    tree.members.forEach((member, at) => restoreNames(members[at], member));
-    return;
-  }
-  for (const [key, entry] of tree.entries) {
-    if (isContainerTree(entry)) restoreNames(container.get<Container>(key), entry);
-  }
-}
-
-/** A new container on the storage of the leaves. */
-export function assemble(tree: ContainerTree<Shaped>): Container {
-  try {
-    return scope(() => {
-      const container = assembleContainer(tree);
-      restoreNames(container, tree);
-      return container;
-    });
-  } catch (error) {
-    if (!(error instanceof TensorDictError)) throw error;
-    if (['OUT_OF_MEMORY', 'BORROWED', 'LIMIT'].includes(error.code)) throw error;
-    return fault(
-      'FORMAT',
-      `the file is damaged: its entries do not fit together (${error.message})`,
-    );
-  }
+/** The entries and members of a tree at every level, and the tree itself. */
+export function countEntries(tree: Tree<unknown>): number {
+  if (!isContainerTree(tree)) return 1;
+  const parts = tree.kind === 'dict' ? tree.entries.map(([, entry]) => entry) : tree.members;
+  return parts.reduce((count, part) => count + countEntries(part), 1);
 }

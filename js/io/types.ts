@@ -10,13 +10,14 @@ import type { Ints } from '../index.js';
  * - `'npy'` is numpy's format for one tensor, of any dtype but bfloat16.
  * - `'npz'` is numpy's format for a dict. It keeps nesting, key order and strings, but has no
  *   bfloat16 and no batch size.
+ * - `'tdz'` is the `'tensordict'` folder as one zip, which Python's `td.save('x.tdz')` writes.
  */
-export type FileFormat = 'safetensors' | 'npy' | 'npz';
+export type FileFormat = 'safetensors' | 'npy' | 'npz' | 'tdz';
 
 /**
  * Any format that {@link save} can write. `'tensordict'` is the folder that Python's
- * `td.save(path)` writes, and works only in Node. It keeps nesting, batch sizes, lazy stacks and
- * JSON values, but not key order or dimension names.
+ * `td.save(path)` writes, and works only in Node. It keeps nesting, batch sizes, dimension
+ * names, lazy stacks and JSON values. Keys that are whole numbers come back first.
  */
 export type Format = FileFormat | 'tensordict';
 

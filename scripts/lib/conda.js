@@ -6,19 +6,6 @@ import { fail, findOnPath, findProgram, run } from './project.js';
 const environments = {
   emscripten: { program: 'emcc', packages: ['emscripten=4.0.9', 'cmake', 'ninja'] },
   ruff: { program: 'ruff', packages: ['ruff'] },
-  python: {
-    program: 'python',
-    // The generic build of torch is a much smaller download than the one with Intel's libraries.
-    packages: [
-      'python=3.12',
-      'pytorch=2.10=cpu_generic*',
-      'tensordict=0.12.2',
-      'safetensors',
-      'pillow=12.3',
-      'transformers=5.17',
-      'onnx',
-    ],
-  },
   node: { program: 'node', packages: ['nodejs>=26'] },
 };
 

@@ -11,6 +11,7 @@ for (const browser of [chromium, firefox]) {
     assert.deepEqual(await visit(browser, staticFiles(root), '/tests/exchange/page/index.html'), {
       safetensors: eachFormat,
       npz: eachFormat,
+      tdz: eachFormat,
       npy: eachFormat,
       words: [
         ['', 'é✓𝄞', 'a\0b'],

@@ -4,9 +4,12 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
 import {
   lazyStack,
   nonTensor,
+  nonTensorStack,
   scope,
   TensorDict,
   tensorclass,
@@ -15,18 +18,22 @@ import {
 } from 'tensordict-wasm';
 import { load, save } from 'tensordict-wasm/io';
 import { readText, root } from '../../scripts/lib/project.js';
+import { python } from '../../scripts/lib/python.js';
 import { assertPrintsItsComments } from '../docs/examples.js';
 import { sample } from '../io/samples.js';
 import {
   consume,
+  contents,
   describe,
   loaded,
   newFolder,
   randomTensor,
   testPythonFiles,
 } from '../io/support.js';
-import { bytesOf, DTYPES, test } from '../support/index.js';
-import { python, script } from './python.js';
+import { trees } from '../io/trees.js';
+import { bytesOf, DTYPES, PROPERTY_RUNS, test } from '../support/index.js';
+
+const script = (name) => fileURLToPath(new URL(`python/${name}`, import.meta.url));
 
 const written = newFolder();
 python([script('write.py'), written, '--all']);
@@ -47,7 +54,19 @@ const ODD_KEYS = [
   '',
   '..',
 ];
-const UNSAFE_KEYS = ['a/b', 'a%2Fb', 'a b', 'a%20b', '../x', 'a\0b'];
+const UNSAFE_KEYS = [
+  'a/b',
+  'a%2Fb',
+  'a b',
+  'a%20b',
+  '../x',
+  'a\0b',
+  'x:0',
+  'a\\b',
+  '.',
+  '%',
+  '_class',
+];
 
 const byKeys = (keys) => new Map(keys.map((key, seed) => [key, randomTensor('int16', [2], seed)]));
 const byDTypes = (dtypes) => new Map(dtypes.map((dtype) => [dtype, randomTensor(dtype, [2, 3])]));
@@ -65,6 +84,31 @@ const strings = () =>
   );
 class Step extends tensorclass({ obs: 'float32', label: 'string' }) {}
 
+const EVERY_KEY = [...ODD_KEYS, ...UNSAFE_KEYS];
+
+let seed = 0;
+const alike = (batchSize, names) =>
+  new TensorDict(
+    {
+      x: randomTensor('float32', [...batchSize, 2], seed++),
+      inner: { y: randomTensor('int8', batchSize, seed++) },
+      note: 'hi',
+    },
+    { batchSize, names },
+  );
+const ragged = () =>
+  lazyStack(
+    [1, 3].map(
+      (size) => new TensorDict({ ids: zeros([2, size]), [size]: 'x' }, { batchSize: [2] }),
+    ),
+    1,
+  );
+
+const inFormats = (extensions, makers) =>
+  Object.fromEntries(
+    Object.entries(makers).flatMap(([name, make]) => extensions.map((end) => [name + end, make])),
+  );
+
 /** Python must find in each file just what was saved. */
 const SAME = {
   ...Object.fromEntries(
@@ -78,49 +122,94 @@ const SAME = {
   'edges.npz': () =>
     new TensorDict({ ...edges(), keys: byKeys(ODD_KEYS), rows: strings().get('rows') }),
   'nothing.npz': () => new TensorDict(),
-  'dtypes.safetensors': () => new TensorDict(byDTypes(DTYPES)),
-  'edges.safetensors': () => new TensorDict({ ...edges(), empty: zeros([0, 2]) }),
-  'keys.safetensors': () => new TensorDict(byKeys([...ODD_KEYS, ...UNSAFE_KEYS])),
-  'nothing.safetensors': () => new TensorDict(),
-  dtypes: () => new TensorDict(byDTypes(DTYPES), { batchSize: [2] }),
-  edges: () => new TensorDict({ ...edges(), empty: zeros([0, 2]), nothing: {} }),
-  keys: () => new TensorDict({ 'x y': byKeys(ODD_KEYS) }, { batchSize: [2] }),
-  'robust-keys': () => new TensorDict(byKeys([...ODD_KEYS, ...UNSAFE_KEYS])),
-  strings: () =>
-    new TensorDict(
-      { grid: strings(), padded: ['a', null], one: 'x', json: nonTensor({ a: [1] }) },
-      { batchSize: [2] },
-    ),
-  lazy: () =>
-    lazyStack(
-      [1, 3].map(
-        (size) => new TensorDict({ ids: zeros([2, size]), [size]: 'x' }, { batchSize: [2] }),
+  'dtypes.flat.safetensors': () => new TensorDict(byDTypes(DTYPES)),
+  'edges.flat.safetensors': () => new TensorDict({ ...edges(), empty: zeros([0, 2]) }),
+  'keys.flat.safetensors': () => new TensorDict(byKeys([...ODD_KEYS, ...UNSAFE_KEYS])),
+  'nothing.flat.safetensors': () => new TensorDict(),
+  'dtypes.mapped.tdz': () => new TensorDict({ é: 1, inner: byDTypes(DTYPES), none: zeros([0]) }),
+  ...inFormats(['', '.tdz', '.safetensors'], {
+    dtypes: () => new TensorDict(byDTypes(DTYPES), { batchSize: [2] }),
+    edges: () => new TensorDict({ ...edges(), empty: zeros([0, 2]), nothing: {} }),
+    'keys-of-tensors': () => new TensorDict({ 'x y': byKeys(EVERY_KEY) }, { batchSize: [2] }),
+    'keys-of-dicts': () => new TensorDict(new Map(EVERY_KEY.map((key) => [key, byKeys([key])]))),
+    'keys-of-strings': () => new TensorDict(new Map(EVERY_KEY.map((key) => [key, `${key}!`]))),
+    numbers: () =>
+      new TensorDict({ all: nonTensor([NaN, -Infinity, -0, 2n ** 53n + 1n, 2 ** 60]) }),
+    names: () => alike([2, 3], ['row', 'time']),
+    'stacked-first': () => lazyStack([alike([]), alike([])]),
+    'stacked-last'() {
+      const stack = lazyStack([alike([2]), alike([2]), alike([2])], 1);
+      stack.names = ['row', 'time'];
+      return new TensorDict({ stack }, { batchSize: [2], names: ['row'] });
+    },
+    tensorclass: () => new Step({ obs: [[1], [2]], label: 'a' }, { batchSize: [2] }),
+  }),
+  ...inFormats(['', '.tdz'], {
+    strings: () =>
+      new TensorDict(
+        { grid: strings(), padded: ['a', null], one: 'x', json: nonTensor({ a: [1] }) },
+        { batchSize: [2] },
       ),
-      1,
-    ),
-  tensorclass: () => new Step({ obs: [[1], [2]], label: ['a', 'b'] }, { batchSize: [2] }),
-  'empty-buffer': () => zerosLike(new Step({ obs: [1, 2], label: 'a' }), { batchSize: [0] }),
+    lists: () =>
+      new TensorDict(
+        { spans: nonTensorStack([[[1, 2]], [null]]), none: nonTensorStack([[], []]) },
+        { batchSize: [2] },
+      ),
+    ragged,
+    'empty-buffer': () => zerosLike(new Step({ obs: [1, 2], label: 'a' }), { batchSize: [0] }),
+  }),
 };
 
-const saved = newFolder();
+const RANDOM = inFormats(
+  ['', '.tdz', '.safetensors'],
+  Object.fromEntries(
+    fc
+      .sample(trees, { ...PROPERTY_RUNS, numRuns: Math.ceil(PROPERTY_RUNS.numRuns / 3) })
+      .map((make, at) => [`random-${at}`, make]),
+  ),
+);
+
+const [saved, savedAgain] = [newFolder(), newFolder()];
 const expected = {};
-for (const [name, make] of Object.entries(SAME)) {
+for (const [name, make] of Object.entries({
+  ...SAME,
+  ...RANDOM,
+  'whole.flat.safetensors': () => sample('version-1.safetensors'),
+  'ragged.safetensors': ragged,
+  'strings.safetensors': strings,
+})) {
   const input = scope(make);
   await save(input, join(saved, name));
-  expected[name] = consume(input);
+  expected[name] = consume(input, (x) => ({ description: describe(x), contents: contents(x) }));
 }
 const whole = sample('version-1.safetensors');
-await save(whole, join(saved, 'whole.safetensors'));
-const found = JSON.parse(python([script('read.py'), saved]));
+const found = JSON.parse(python([script('read.py'), saved, savedAgain]));
 
 testPythonFiles(test, written);
 
 for (const name of Object.keys(SAME)) {
-  test(`Python loads our ${name}`, () => assert.deepEqual(found[name], expected[name]));
+  test(`Python loads our ${name}`, () =>
+    assert.deepEqual(found[name].description, expected[name].description));
+}
+
+test("what Python's safetensors schema cannot say still has every tensor and value there", () => {
+  for (const name of ['ragged.safetensors', 'strings.safetensors']) {
+    assert.deepEqual(found[name].contents, expected[name].contents);
+  }
+  assert.deepEqual(found['ragged.safetensors'].description.batchSize, [2]);
+  assert.deepEqual(found['strings.safetensors'].description.batchSize, [2, 2]);
+});
+
+for (const name of Object.keys(RANDOM)) {
+  test(`${name} goes to Python and back`, async () => {
+    const part = name.endsWith('.safetensors') ? 'contents' : 'description';
+    assert.deepEqual(found[name][part], expected[name][part]);
+    assert.deepEqual(await loaded(join(savedAgain, name)), found[name].again);
+  });
 }
 
 test('safetensors finds every tensor of a nested container, under its joined path', () => {
-  const { entries } = found['whole.safetensors'];
+  const { entries } = found['whole.flat.safetensors'].description;
   assert.deepEqual(entries['a.b'], describe(whole.get('a.b')));
   assert.deepEqual(entries['a.b#2'], describe(whole.get(['a', 'b'])));
   assert.deepEqual(entries['__metadata__#2'], describe(whole.get('__metadata__')));
@@ -146,7 +235,7 @@ test("the guide's replay buffer goes to Python and comes back with its returns",
     );
   };
   run(there);
-  python(['-c', inPython], folder);
+  python(['-c', inPython], { cwd: folder });
   run(back);
 });
 

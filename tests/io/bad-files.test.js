@@ -43,6 +43,16 @@ test('other kinds of file are named as what they seem to be', async () => {
     ['<?xml version="1.0"?><Error>AccessDenied</Error>', 'XML'],
     ['version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n', 'Git LFS pointer'],
     ['{"erro":{"code": 403}}', 'JSON'],
+    [
+      '{\n  "metadata": {\n    "total_size": 9\n  },\n  "weight_map": {}\n}',
+      'a sharded checkpoint',
+    ],
+    ['{"weight_map": {"a": "model-00001-of-00002.safetensors"}}', 'a sharded checkpoint'],
+    ['12345678{"cls": "TensorDict"', 'td.consolidate()'],
+    [Buffer.from('ffd8ffe000104a46494600', 'hex'), 'a JPEG picture'],
+    [Buffer.from('89504e470d0a1a0a0000', 'hex'), 'a PNG picture'],
+    ['RIFF\n\0\0\0WAVEfmt ', 'a recording'],
+    [Buffer.from('08c0ffee000102037b99', 'hex'), /starts with the bytes 08 c0 ff ee 00 01 02 03$/],
     [gzipSync('some text'), 'gzip'],
     ['Entry not found\x1b[2J', "starts with 'Entry not found\uFFFD[2J'"],
   ];
@@ -71,6 +81,14 @@ const dict = (entries, batchSize = []) => ({
   entries: Object.entries(entries),
 });
 const x = { kind: 'tensor', tensor: 'x' };
+const withMetadata = (descriptions) => {
+  const texts = Object.entries(descriptions).map(([key, value]) => [key, JSON.stringify(value)]);
+  return withData({ __metadata__: Object.fromEntries(texts), x: record(0, 2) }, 2);
+};
+const pythonStack = (count) => ({
+  version: 1,
+  root: { batch_size: [count], names: null, stack_dim: 0, keys: { x: { tensor: 'x' } } },
+});
 const nestedDicts = (depth) => (depth === 0 ? x : dict({ k: nestedDicts(depth - 1) }));
 
 testRefusals('safetensors', {
@@ -109,6 +127,17 @@ testRefusals('safetensors', {
     '__proto__',
   ],
   'a later version': [withLayout(dict({ x }), 2), 'FORMAT', 'version 2', 'update'],
+  'a later version of ours': [
+    withMetadata({ tensordict: pythonStack(2), 'tensordict-wasm': { version: 3 } }),
+    'FORMAT',
+    'version 3',
+  ],
+  'more members than parts': [
+    withMetadata({ tensordict: pythonStack(3) }),
+    'FORMAT',
+    'each member',
+  ],
+  'a billion members': [withMetadata({ tensordict: pythonStack(1e9) }), 'LIMIT', '2^21'],
   'one tensor under two keys': [withLayout(dict({ x, y: x })), 'FORMAT', "'x'"],
   'a tensor under no key': [withLayout(dict({})), 'FORMAT', "name the tensor 'x'"],
   'a batch size that does not fit': [withLayout(dict({ x }, [3])), 'FORMAT', 'do not fit'],
@@ -206,6 +235,12 @@ testRefusals('npz', {
   'a dict where an array is': [() => zipOf({ 'a.npy': byte, 'a/b.npy': byte }), 'FORMAT', 'taken'],
   '10,000 levels': [() => zipOf({ [`${'a/'.repeat(10_000)}b.npy`]: byte }), 'LIMIT', '64 levels'],
   'another kind of file': [() => zipOf({ 'notes.txt': byte }), 'FORMAT', 'not an npz', 'notes.txt'],
+  'a file beside its arrays': [
+    () => zipOf({ 'a.npy': byte, 'notes.json': byte }),
+    'FORMAT',
+    'notes.json',
+    'keys',
+  ],
   'a file that is not npy': [
     () => zipOf({ 'a.npy': Buffer.alloc(99) }),
     'FORMAT',
@@ -213,6 +248,13 @@ testRefusals('npz', {
     "key 'a'",
   ],
   'a password': [() => zipOf({ 'a.npy': byte }, { password: 'x' }), 'FORMAT', 'encrypted'],
+});
+
+test('keys loads an entry of an npz, whatever else the zip holds', async () => {
+  const others = ['notes.json', 'meta.json', '../clips/a.wav', '../x.npy', 'b.npy', 'b/mask.npy'];
+  const zip = await zipOf(Object.fromEntries([...others, 'a/x.npy'].map((name) => [name, byte])));
+  assert.deepEqual(await loaded(zip, { keys: ['a'] }, (td) => td.toList()), { a: { x: 0 } });
+  await assert.rejects(load(zip, { keys: ['b'] }), failsWith('FORMAT', 'taken'));
 });
 
 test('a zip from another tool loads: zip64 throughout, with entries for its folders', async () => {
@@ -253,6 +295,12 @@ const FOLDER_FAULTS = {
     (folder) => fs.rmSync(join(folder, 'ragged/0'), { recursive: true }),
     'member',
   ],
+  'a later version': [adding({ _format_version: 2 }), '_format_version', 'update'],
+  'a later version inside': [
+    (folder) => adding({ _format_version: 2 })(join(folder, 'ragged/1')),
+    '_format_version',
+    "key 'ragged.1'",
+  ],
   'a false shape': [adding({ 'a/b': { ...leaf, shape: [2, 2 ** 30] } }), 'cut short'],
   'a complex tensor': [adding({ 'a/b': { ...leaf, dtype: 'torch.complex64' } }), 'complex64'],
   'a nested tensor': [adding({ 'a/b': { ...leaf, is_nested: true } }), 'nested tensors'],
@@ -275,6 +323,12 @@ for (const [name, [damage, ...mentions]] of Object.entries(FOLDER_FAULTS)) {
     await assert.rejects(load(folder), failsWith('FORMAT', ...mentions));
   });
 }
+
+test('a folder that has lost the last member of a stack is refused', async () => {
+  const folder = copyOf('stored/version-2');
+  fs.rmSync(join(folder, 'alike/2'), { recursive: true });
+  await assert.rejects(load(folder), failsWith('FORMAT', 'member', "key 'alike.2'"));
+});
 
 // ---- Random damage ----
 
@@ -364,9 +418,30 @@ test('safetensors with a random value in its header or its metadata either loads
   return fc.assert(property, MANY_RUNS);
 });
 
+for (const path of ['stored/version-2.safetensors', 'python/names.safetensors']) {
+  test(`${path} with a random value in a description either loads or is refused`, () => {
+    const bytes = Buffer.from(read(path));
+    const header = safetensorsHeader(bytes);
+    const data = bytes.subarray(8 + bytes.readUInt32LE(0));
+    const keys = fc.constantFrom(
+      ...Object.keys(header.__metadata__).filter((key) => key !== 'format'),
+    );
+    const property = fc.asyncProperty(keys, fc.nat(), oddValue, async (key, choice, value) => {
+      const sound = JSON.parse(header.__metadata__[key].replace(/NaN|Infinity/g, '0'));
+      const damaged = { [key]: JSON.stringify(withPart(sound, choice, value)) };
+      const __metadata__ = { ...header.__metadata__, ...damaged };
+      await loadsOrIsRefused(safetensorsFile({ ...header, __metadata__ }, data));
+    });
+    return fc.assert(property, MANY_RUNS);
+  });
+}
+
 test('a folder with a random value in a meta.json either loads or is refused', () => {
   const folder = copyOf('stored/version-1');
-  const inner = fc.constantFrom('.', '.', 'ragged', 'ragged/0', 'rows', 'note');
+  fs.cpSync(fixture('python/sub-dict'), join(folder, 'view'), { recursive: true });
+  fs.cpSync(fixture('stored/version-2/lists'), join(folder, 'lists'), { recursive: true });
+  adding({ view: { type: '_SubTensorDict' }, lists: { type: 'NonTensorStack' } })(folder);
+  const inner = fc.constantFrom('.', '.', 'ragged', 'ragged/0', 'rows', 'note', 'view', 'lists');
   const property = fc.asyncProperty(inner, fc.nat(), oddValue, async (name, choice, value) => {
     let sound;
     editMeta(join(folder, name), (meta) => withPart((sound = meta), choice, value));

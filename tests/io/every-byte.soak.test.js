@@ -23,7 +23,7 @@ for (const path of [
   });
 }
 
-for (const path of ['python/small-deflated.npz', 'python/zip64.npz']) {
+for (const path of ['python/small-deflated.npz', 'python/zip64.npz', 'python/deflated.tdz']) {
   test(`no changed byte of ${path} is misread`, async () => {
     const bytes = read(path);
     const sound = await loaded(bytes);

@@ -2,17 +2,27 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { scope, tensorclass } from 'tensordict-wasm';
-import { load } from 'tensordict-wasm/io';
+import { load, toBytes } from 'tensordict-wasm/io';
 import { failsWith, snapshot, test } from '../support/index.js';
 import { sample, SAMPLE_NAMES } from './samples.js';
 import { consume, fixture, loaded, testPythonFiles } from './support.js';
 
 testPythonFiles(test, fixture('python'));
+testPythonFiles(test, fixture('python-0.12'));
 
 for (const name of SAMPLE_NAMES) {
   test(`the stored ${name} still opens`, async () => {
     const found = await loaded(fixture(`stored/${name}`), undefined, snapshot);
     assert.deepEqual(found, consume(sample(name), snapshot));
+  });
+}
+
+for (const name of ['version-2.safetensors', 'version-2.tdz']) {
+  test(`the stored ${name} is what a save writes today`, async () => {
+    const input = sample(name);
+    const bytes = await toBytes(input, { format: name.split('.')[1] });
+    input.dispose();
+    assert.deepEqual(Buffer.from(bytes), readFileSync(fixture(`stored/${name}`)));
   });
 }
 
@@ -36,6 +46,10 @@ const REFUSED = {
   'zipped.pt': ['PyTorch .pt'],
   'old.pt': ['PyTorch .pt'],
   pickled: ['pickled', "key 'bad'"],
+  'pickled.tdz': ['pickled', "key 'bad'"],
+  consolidated: ['td.consolidate()'],
+  'lzma.tdz': ['LZMA', "key 'good'"],
+  'written-in-place.tdz': ['checksum', 'refresh_archive_checksums'],
 };
 
 for (const [name, mentions] of Object.entries(REFUSED)) {
@@ -47,7 +61,7 @@ for (const [name, mentions] of Object.entries(REFUSED)) {
 }
 
 test('keys can leave out the entry that would be refused', async () => {
-  for (const name of ['object.npz', 'float8.safetensors', 'pickled']) {
+  for (const name of ['object.npz', 'float8.safetensors', 'pickled', 'pickled.tdz']) {
     const { entries } = await loaded(fixture(`python/refused/${name}`), { keys: ['good'] });
     assert.deepEqual(Object.keys(entries), ['good']);
   }

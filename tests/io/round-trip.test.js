@@ -9,28 +9,11 @@ import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import fc from 'fast-check';
-import {
-  lazyStack,
-  memory,
-  nonTensor,
-  nonTensorStack,
-  scope,
-  Tensor,
-  TensorDict,
-  tensorclass,
-  zeros,
-} from 'tensordict-wasm';
+import { lazyStack, memory, scope, Tensor, TensorDict, tensorclass, zeros } from 'tensordict-wasm';
 import { load, save, toBytes } from 'tensordict-wasm/io';
-import {
-  bytesOf,
-  DTYPES,
-  failsWith,
-  numel,
-  PROPERTY_RUNS,
-  snapshot,
-  test,
-} from '../support/index.js';
+import { bytesOf, failsWith, PROPERTY_RUNS, snapshot, test } from '../support/index.js';
 import { sample, SAMPLE_NAMES } from './samples.js';
+import { trees } from './trees.js';
 import {
   consume,
   describe,
@@ -109,7 +92,7 @@ for (const name of FILE_NAMES) {
   });
 }
 
-for (const name of ['large.safetensors', 'large.npz', 'large']) {
+for (const name of ['large.safetensors', 'large.npz', 'large.tdz', 'large']) {
   test(`${name}: leaves of several pieces come back, whatever their strides`, () => {
     const input = scope(() => {
       const grid = randomTensor('float64', [3, 500, 301]);
@@ -172,6 +155,47 @@ test('a header of any length loads, even one whose length spells a signature', a
   }
 });
 
+test('a header may start with white space', async () => {
+  const header = JSON.stringify({ x: { dtype: 'U8', shape: [], data_offsets: [0, 1] } });
+  for (const space of [' ', '\r\n\t', ' '.repeat(100)]) {
+    const file = safetensorsFile(space + header, [7]);
+    assert.deepEqual(await loaded(file, undefined, (td) => td.toList()), { x: 7 });
+  }
+});
+
+test('a lazy stack of like members is one tensor for each key, and loads with no copy', async () => {
+  const input = scope(() => lazyStack([1, 2, 3].map((n) => ({ inner: { x: [n, n] } }))));
+  const bytes = await toBytes(input);
+  const expected = consume(input, snapshot);
+  assert.deepEqual(safetensorsHeader(bytes)['inner.x'].shape, [3, 2]);
+  memory.resetPeak();
+  assert.deepEqual(await loaded(bytes, undefined, snapshot), expected);
+  assert.equal(memory.stats().peakLiveBytes, 3 * 2 * 4);
+});
+
+test("a non-tensor's value is in a safetensors file only once", async () => {
+  const input = new TensorDict({ text: ['needle', 'hay'] }, { batchSize: [2] });
+  assert.equal(
+    bytesOf(await toBytes(input))
+      .toString()
+      .split('needle').length,
+    2,
+  );
+  input.dispose();
+});
+
+test('a saved folder that a person has zipped loads', async () => {
+  const zip = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  const folder = fixture('python/tensorclass');
+  for (const name of readdirSync(folder, { recursive: true }).filter((each) =>
+    each.includes('.'),
+  )) {
+    const bytes = new Uint8Array(readFileSync(join(folder, name)));
+    await zip.add(`run/${name.replaceAll('\\', '/')}`, new Uint8ArrayReader(bytes));
+  }
+  assert.deepEqual(await loaded(await zip.close()), await loaded(folder));
+});
+
 test('our safetensors aligns every tensor, and gives each a name of its own', async () => {
   const keys = ['a.b', 'a.b#2', '\uD800', '\uDC00'];
   const input = new TensorDict({
@@ -194,7 +218,7 @@ test('our safetensors aligns every tensor, and gives each a name of its own', as
 });
 
 test('the key __proto__ is a key like any other', async () => {
-  for (const name of ['x.safetensors', 'x.npz', 'x']) {
+  for (const name of ['x.safetensors', 'x.npz', 'x.tdz', 'x']) {
     const inner = new Map([
       ['polluted', 1],
       ['__proto__', 2],
@@ -205,22 +229,24 @@ test('the key __proto__ is a key like any other', async () => {
 });
 
 test('spaces and a byte order mark around a key are a part of it', async () => {
-  for (const name of ['x.safetensors', 'x.npz', 'x']) {
+  for (const name of ['x.safetensors', 'x.npz', 'x.tdz', 'x']) {
     await assertComesBack(new TensorDict({ a: 1, ' a ': 2, '\uFEFFa': 3, '\n': { '': 4 } }), name);
   }
 });
 
 test('a tree as deep as can be comes back', async () => {
-  for (const name of ['x.safetensors', 'x.npz', 'x']) {
+  for (const name of ['x.safetensors', 'x.npz', 'x.tdz', 'x']) {
     await assertComesBack(new TensorDict().set(Array(64).fill('k'), 1), name);
   }
 });
 
-test('a nested dict keeps names that differ from those of its parent', () => {
-  const input = new TensorDict({ a: {}, b: {} }, { batchSize: [2], names: ['row'] });
-  input.get('a').names = ['other'];
-  input.get('b').names = null;
-  return assertComesBack(input, 'x.safetensors');
+test('a nested dict keeps names that differ from those of its parent', async () => {
+  for (const name of ['x.safetensors', 'x']) {
+    const input = new TensorDict({ a: {}, b: {} }, { batchSize: [2], names: ['row'] });
+    input.get('a').names = ['other'];
+    input.get('b').names = null;
+    await assertComesBack(input, name);
+  }
 });
 
 test('a locked tensorclass comes back as an unlocked dict that the class can take', async () => {
@@ -257,7 +283,7 @@ test('batchSize reaches nested dicts, and must fit', async () => {
   );
 });
 
-for (const name of ['x.safetensors', 'x.npz', 'x']) {
+for (const name of ['x.safetensors', 'x.npz', 'x.tdz', 'x']) {
   test(`${name}: keys picks entries, and the others take no memory`, async () => {
     const path = join(newFolder(), name);
     const input = new TensorDict({
@@ -308,67 +334,16 @@ test('a format is known by its content, whatever the file is called', async () =
 
 // ---- Random trees ----
 
-const sizes = fc.array(fc.nat(3), { maxLength: 2 });
-const key = fc.oneof(
-  fc.constantFrom('a', 'a.a', 'a#2', '1', '0', '__metadata__', '__proto__', 'a b', 'a%20b'),
-  fc
-    .string({ unit: 'grapheme', minLength: 1, maxLength: 3 })
-    .filter((text) => !/^\.+$|[/\\]/.test(text)),
-);
-const json = fc.jsonValue({ maxDepth: 2 }).map((value) => JSON.parse(JSON.stringify(value)));
-
-/** Arbitraries of functions that make an entry, or a container, of this batch size. */
-function entryOf(batchSize, depth) {
-  const leaves = [
-    fc.tuple(fc.constantFrom(...DTYPES), sizes, fc.nat()).map(
-      ([dtype, more, seed]) =>
-        () =>
-          randomTensor(dtype, [...batchSize, ...more], seed),
-    ),
-    json.map((value) => () => nonTensor(value)),
-    fc
-      .array(json, { minLength: numel(batchSize), maxLength: numel(batchSize) })
-      .map((values) => () => nonTensorStack(values).reshape(batchSize)),
-  ];
-  if (depth === 0) return fc.oneof(...leaves);
-  return fc.oneof(
-    leaves[0],
-    ...leaves,
-    sizes.chain((more) => containerOf([...batchSize, ...more], depth - 1)),
-  );
-}
-
-function containerOf(batchSize, depth) {
-  const dict = fc
-    .array(fc.tuple(key, entryOf(batchSize, depth)), { maxLength: 4 })
-    .map(
-      (pairs) => () =>
-        new TensorDict(new Map(pairs.map(([name, make]) => [name, make()])), { batchSize }),
-    );
-  const stacks = batchSize.flatMap((count, dim) => {
-    if (count === 0 || depth === 0) return [];
-    const member = containerOf(batchSize.toSpliced(dim, 1), depth - 1);
-    return fc.array(member, { minLength: count, maxLength: count }).map(
-      (makers) => () =>
-        lazyStack(
-          makers.map((make) => make()),
-          dim,
-        ),
-    );
-  });
-  return fc.oneof(dict, ...stacks);
-}
-
-const trees = sizes.chain((batchSize) => containerOf(batchSize, 2));
-
 test('random trees come back from safetensors', () =>
   fc.assert(
     fc.asyncProperty(trees, (make) => assertComesBack(scope(make), 'x.safetensors')),
     PROPERTY_RUNS,
   ));
 
-test('random trees come back from a folder, but for the order of their keys', () =>
+test('random trees come back from a folder and a tdz, but for the order of their keys', () =>
   fc.assert(
-    fc.asyncProperty(trees, (make) => assertComesBack(scope(make), 'x', describe)),
+    fc.asyncProperty(trees, fc.constantFrom('x', 'x.tdz'), (make, name) =>
+      assertComesBack(scope(make), name, describe),
+    ),
     PROPERTY_RUNS,
   ));

@@ -13,7 +13,42 @@ const ragged = () =>
     { ids: Int32Array.of(4), other: true },
   ]);
 
+/** Each is the raw or the encoded name of another, or was written otherwise by the first release. */
+const AWKWARD_KEYS = ['a b', 'a%20b', 'a%2520b', '', '%', '.', '..'];
+const LARGE_NUMBERS = [2 ** 53, 2 ** 60, 1e21];
+
+const awkward = () =>
+  new TensorDict({
+    ...Object.fromEntries(AWKWARD_KEYS.map((key, at) => [key, at])),
+    folders: { 'a b': 'raw', 'a%20b': { x: 1 } },
+    numbers: nonTensorStack(LARGE_NUMBERS),
+    number: nonTensor(2 ** 60),
+  });
+
+function secondVersion() {
+  const alike = (seed) =>
+    new TensorDict({ x: randomTensor('int16', [2, 2], seed), note: 'hi' }, { batchSize: [2] });
+  const td = new TensorDict(
+    {
+      'x:0': { 'a/b': [1, 2], '': 'text' },
+      alike: lazyStack([alike(0), alike(1), alike(2)], 1),
+      rows: lazyStack(new TensorDict({ note: ['ok', 'ok'] }, { batchSize: [2] }).unbind(0)),
+      ragged: ragged(),
+      numbers: nonTensor([-0, NaN, Infinity, 2n ** 53n + 1n, ...LARGE_NUMBERS]),
+      lists: nonTensorStack([[[1, 2]], [null]]),
+    },
+    { batchSize: [2], names: ['row'] },
+  );
+  td.get('alike').names = ['row', 'time'];
+  return td;
+}
+
 const makers = {
+  'version-1-awkward': awkward,
+  'version-1-awkward.safetensors': awkward,
+  'version-2': secondVersion,
+  'version-2.safetensors': secondVersion,
+  'version-2.tdz': secondVersion,
   'version-1.safetensors': () =>
     new TensorDict(
       new Map([

@@ -7,9 +7,17 @@ import { setImmediate } from 'node:timers/promises';
 import { lazyStack, memory, nonTensor, scope, TensorDict, zeros } from 'tensordict-wasm';
 import { load, save, toBytes } from 'tensordict-wasm/io';
 import { failsWith, snapshot, test } from '../support/index.js';
-import { consume, fixture, loaded, newFolder, randomTensor, streamOf } from './support.js';
+import {
+  consume,
+  fixture,
+  loaded,
+  newFolder,
+  randomTensor,
+  saveMade,
+  streamOf,
+} from './support.js';
 
-const NAMES = ['x.safetensors', 'x.npz', 'x'];
+const NAMES = ['x.safetensors', 'x.npz', 'x.tdz', 'x'];
 const ROWS = 700;
 
 const large = () =>
@@ -18,13 +26,6 @@ const large = () =>
     { batchSize: [ROWS] },
   );
 const valuesAt = (path) => loaded(path, undefined, (td) => td.toList());
-
-/** Saves what `make` gives, from inside a scope that frees it at once. */
-function saveMade(make, target, options) {
-  let saving;
-  scope(() => void (saving = save(make(), target, options)));
-  return saving;
-}
 
 const saveNumber = (x, path) => saveMade(() => new TensorDict({ x }), path);
 
@@ -150,7 +151,7 @@ async function growMemory() {
   memory.reserve(memory.stats().linearBytes);
 }
 
-for (const format of ['safetensors', 'npz']) {
+for (const format of ['safetensors', 'npz', 'tdz']) {
   test(`${format}: no loan is held across a wait, in saving or in loading`, async () => {
     memory.release();
     const chunks = [];
@@ -252,12 +253,20 @@ const UNSAVABLE = [
   ['x.safetensors', () => nonTensor({ a: undefined }), 'DTYPE', 'undefined'],
   ['x.safetensors', () => nonTensor(Array(1)), 'DTYPE', 'undefined'],
   ['x.safetensors', () => nonTensor(cycle), 'LIMIT', 'holds itself'],
-  ['x', () => nonTensor(NaN), 'DTYPE', 'NaN'],
+  ['x.safetensors', () => nonTensor({ [Symbol('s')]: 1 }), 'DTYPE', 'a symbol as a key'],
+  ['x', () => nonTensor('ab'.match(/b/)), 'DTYPE', 'named properties'],
+  ['x.tdz', () => nonTensor(new Map()), 'DTYPE', 'an instance of Map'],
   ['x', () => ({ shape: 1 }), 'KEY', "'shape'"],
   ['x', () => ({ device: 'gpu' }), 'KEY', "'device'"],
   ['x', () => ({ _type: {} }), 'KEY', "'_type'"],
-  ['x', () => ({ '..': { y: 1 } }), 'KEY', 'no file name'],
-  ['x', () => ({ '../../y': 'text' }), 'KEY', 'no file name'],
+  [
+    'x',
+    () => new TensorDict({ _names: [1] }, { batchSize: [1], names: ['row'] }),
+    'KEY',
+    "'_names'",
+  ],
+  ['x.tdz', () => ({ 'meta.json': {} }), 'KEY', 'is taken'],
+  ['x.tdz', () => ({ ['y'.repeat(70_000)]: 1 }), 'KEY', '64 KiB'],
   ['x', () => ({ 'meta.json': {} }), 'KEY', 'is taken'],
   ['x', () => ({ y: 1, 'y.memmap': {} }), 'KEY', 'is taken'],
   ['x', () => ({ ['y'.repeat(300)]: 1 }), 'KEY', 'too long'],

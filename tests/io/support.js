@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { LazyStackedTensorDict, NonTensor, Tensor, tensor } from 'tensordict-wasm';
-import { load } from 'tensordict-wasm/io';
+import { LazyStackedTensorDict, NonTensor, scope, Tensor, tensor } from 'tensordict-wasm';
+import { load, save } from 'tensordict-wasm/io';
 import { arrayFromBytes, ARRAY_OF, bytesOf, numel, seededRandom } from '../support/index.js';
 
 export const fixture = (path) => fileURLToPath(new URL(`fixtures/${path}`, import.meta.url));
@@ -15,7 +15,17 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 export const newFolder = () => mkdtempSync(join(scratch, 'test-'));
 
-/** The values and shapes, in the form that tests/exchange/python/describe.py gives Python's. */
+/** Spells out the numbers that plain JSON would lose. */
+function describeValue(value) {
+  if (Array.isArray(value)) return value.map(describeValue);
+  if (typeof value === 'bigint') return { bigint: String(value) };
+  if (Object.is(value, -0)) return { number: '-0' };
+  if (typeof value === 'number' && !Number.isFinite(value)) return { number: String(value) };
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, describeValue(part)]));
+}
+
+/** The values, shapes and names, in the form that tests/exchange/python/describe.py gives Python's. */
 export function describe(node) {
   if (node instanceof Tensor) {
     return {
@@ -24,12 +34,23 @@ export function describe(node) {
       hex: bytesOf(node.toTypedArray()).toString('hex'),
     };
   }
-  if (node instanceof NonTensor) return { values: node.toList({ expand: true }) };
+  if (node instanceof NonTensor) return { values: describeValue(node.toList({ expand: true })) };
+  const names = node.names.some(Boolean) ? { names: node.names } : {};
   if (node instanceof LazyStackedTensorDict) {
-    return { stackDim: node.stackDim, members: node.members.map(describe) };
+    return { stackDim: node.stackDim, members: node.members.map(describe), ...names };
   }
   const entries = node.entries().map(([key, entry]) => [key, describe(entry)]);
-  return { batchSize: node.batchSize, entries: Object.fromEntries(entries) };
+  return { batchSize: node.batchSize, entries: Object.fromEntries(entries), ...names };
+}
+
+/** The tensors and values alone. The members of a lazy stack go by their numbers. */
+export function contents(node) {
+  if (node instanceof Tensor) return describe(node);
+  if (node instanceof NonTensor) {
+    return { values: node.shape.includes(0) ? [] : describeValue(node.toList()) };
+  }
+  const pairs = node instanceof LazyStackedTensorDict ? node.members.entries() : node.entries();
+  return Object.fromEntries(Array.from(pairs, ([key, entry]) => [key, contents(entry)]));
 }
 
 /** What `look` makes of an object, which is then disposed. */
@@ -45,12 +66,19 @@ export async function loaded(source, options, look) {
   return consume(await load(source, options), look);
 }
 
+/** Saves what `make` gives, from inside a scope that frees it at once. */
+export function saveMade(make, target, options) {
+  let saving;
+  scope(() => void (saving = save(make(), target, options)));
+  return saving;
+}
+
 /** Loads each file that tests/exchange/python/write.py put in `folder`. */
 export function testPythonFiles(test, folder) {
   const expected = Object.entries(JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8')));
   assert.notEqual(expected.length, 0);
   for (const [name, description] of expected) {
-    test(`Python's ${name} loads`, async () => {
+    test(`${basename(folder)}: Python's ${name} loads`, async () => {
       assert.deepEqual(await loaded(join(folder, name)), description);
     });
   }

@@ -1,10 +1,13 @@
-// Reading a file, and replacing a file or a folder so that the old one is whole until the new one is.
+// Reading a file, and replacing one so that the old one is whole until the new one is.
 import { fault, quote } from '../errors.js';
 import type { Encoded } from '../pieces.js';
 import { READ_AHEAD_BYTES, type Feed } from '../reader.js';
-import { fs, paths, unlessMissing, type FileHandle, type Stats } from './system.js';
+import { builtin, fs, paths, unlessMissing, type FileHandle, type Stats } from './system.js';
 
 const PERMISSIONS = 0o777;
+const MAX_LINKS = 40;
+/** In characters, of up to four bytes each. A name may have 255 bytes. */
+const LONGEST_NAME = 50;
 
 export async function fileFeed(path: string): Promise<Feed> {
   const file = await fs().open(path, 'r');
@@ -38,8 +41,9 @@ async function writeAll(file: FileHandle, bytes: Uint8Array): Promise<void> {
 
 /** Resolves once the bytes are on the disk. The file gets the permissions of `like`, if given. */
 export async function writeNewFile(path: string, content: Encoded, like?: Stats): Promise<void> {
-  const file = await fs().open(path, 'wx');
+  const file = await fs().open(path, 'wx', like && like.mode & PERMISSIONS);
   try {
+    // The umask may have taken some of them away.
     if (like) await file.chmod(like.mode & PERMISSIONS);
     await content.writeTo((bytes) => writeAll(file, bytes));
     await file.sync();
@@ -53,15 +57,11 @@ export async function makeNewFolder(path: string, like?: Stats): Promise<void> {
   if (like) await fs().chmod(path, like.mode & PERMISSIONS);
 }
 
-export function remove(path: string): Promise<void> {
-  return fs().rm(path, { recursive: true, force: true });
-}
-
 /** The last save that was asked for at each path, while it is under way. */
 const latestSaves = new Map<string, Promise<unknown>>();
 
 /** Saves to one path take turns, so the last to be asked for is the one that stays. */
-async function inTurn(path: string, save: () => Promise<void>): Promise<void> {
+export async function inTurn(path: string, save: () => Promise<void>): Promise<void> {
   const turn = (latestSaves.get(path) ?? Promise.resolve()).then(save, save);
   latestSaves.set(path, turn);
   try {
@@ -71,39 +71,47 @@ async function inTurn(path: string, save: () => Promise<void>): Promise<void> {
   }
 }
 
-export interface Replacement {
-  /** Where the result goes. If the path was a link, this is what the link leads to. */
-  target: string;
-  old: Stats | undefined;
-  /** A free path beside `target`. Whatever is still there afterwards is removed. */
-  draft: string;
+/** Where a path leads, with no link left in it. Unlike `realpath`, it needs nothing to be there. */
+export async function followLinks(path: string, hops = 0): Promise<string> {
+  const real = await unlessMissing(fs().realpath(path));
+  const above = paths().dirname(path);
+  if (real !== undefined || above === path) return real ?? path;
+  const folder = await followLinks(above, hops);
+  const target = paths().join(folder, paths().basename(path));
+  if (!(await unlessMissing(fs().lstat(target)))?.isSymbolicLink()) return target;
+  if (hops === MAX_LINKS) fault('ARGUMENT', `the links at ${quote(path)} go round in a circle`);
+  return followLinks(paths().resolve(folder, await fs().readlink(target)), hops + 1);
 }
 
-export function replacing(
-  path: string,
-  replace: (places: Replacement) => Promise<void>,
-): Promise<void> {
-  return inTurn(path, async () => {
-    const target = (await unlessMissing(fs().realpath(path))) ?? path;
-    const old = await unlessMissing(fs().stat(target));
-    // The name is cut so that the draft's is never too long where the target's is not.
-    const start = Array.from(paths().basename(target)).slice(0, 50).join('');
-    const name = `${start}.${Math.random().toString(36).slice(2)}.partial`;
-    const draft = paths().join(paths().dirname(target), name);
-    try {
-      await replace({ target, old, draft });
-    } catch (error) {
-      await remove(draft).catch(() => undefined);
-      throw error;
-    }
-  });
+export function randomName(): string {
+  return Math.random().toString(36).slice(2);
+}
+
+/** A path beside `target` whose name has `ending` added, and is still not too long for a name. */
+export function besideTarget(target: string, ending: string): string {
+  const name = paths().basename(target);
+  const start = Array.from(name).slice(0, LONGEST_NAME).join('');
+  // Two long names may start alike.
+  const rest = start === name ? '' : builtin('crypto').hash('sha1', name).slice(0, 16);
+  return paths().join(paths().dirname(target), start + rest + ending);
 }
 
 export function replaceFile(path: string, content: Encoded): Promise<void> {
-  return replacing(path, async ({ target, old, draft }) => {
-    if (old && !old.isFile())
+  return inTurn(path, async () => {
+    const target = await followLinks(path);
+    const old = await unlessMissing(fs().stat(target));
+    if (old && !old.isFile()) {
       fault('ARGUMENT', `${quote(path)} is not a file, so it is not replaced`);
-    await writeNewFile(draft, content, old);
-    await fs().rename(draft, target);
+    }
+    const draft = besideTarget(target, `.${randomName()}.partial`);
+    try {
+      await writeNewFile(draft, content, old);
+      await fs().rename(draft, target);
+    } catch (error) {
+      await fs()
+        .unlink(draft)
+        .catch(() => undefined);
+      throw error;
+    }
   });
 }

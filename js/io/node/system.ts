@@ -5,8 +5,10 @@ import { fault } from '../errors.js';
 export interface Stats {
   size: number;
   mode: number;
+  ctimeMs: number;
   isFile(): boolean;
   isDirectory(): boolean;
+  isSymbolicLink(): boolean;
 }
 
 export interface FileHandle {
@@ -19,6 +21,7 @@ export interface FileHandle {
   write(bytes: Uint8Array, offset: number): Promise<{ bytesWritten: number }>;
   chmod(mode: number): Promise<void>;
   stat(): Promise<Stats>;
+  stat(options: { bigint: true }): Promise<{ ino: bigint }>;
   sync(): Promise<void>;
   close(): Promise<void>;
 }
@@ -27,27 +30,28 @@ export interface FileHandle {
 interface Modules {
   'fs/promises': {
     open(path: string, flags: 'r' | 'wx', mode?: number): Promise<FileHandle>;
-    readFile(path: string): Promise<Uint8Array>;
     stat(path: string): Promise<Stats>;
+    stat(path: string, options: { bigint: true }): Promise<{ ino: bigint }>;
+    lstat(path: string): Promise<Stats>;
+    readlink(path: string): Promise<string>;
     realpath(path: string): Promise<string>;
     readdir(path: string): Promise<string[]>;
-    readdir(
-      path: string,
-      options: { withFileTypes: true },
-    ): Promise<{ name: string; isDirectory(): boolean }[]>;
     mkdir(path: string, options?: { recursive?: boolean; mode?: number }): Promise<unknown>;
     chmod(path: string, mode: number): Promise<void>;
     rename(from: string, to: string): Promise<void>;
+    unlink(path: string): Promise<void>;
+    rmdir(path: string): Promise<void>;
     rm(path: string, options: { recursive: true; force: true }): Promise<void>;
   };
   path: {
     sep: string;
     join(...parts: string[]): string;
-    resolve(path: string): string;
+    resolve(...parts: string[]): string;
     dirname(path: string): string;
     basename(path: string): string;
     extname(path: string): string;
   };
+  crypto: { hash(algorithm: 'sha1', text: string): string };
   url: { fileURLToPath(url: string): string };
 }
 

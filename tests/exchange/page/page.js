@@ -40,6 +40,7 @@ report(async () => {
   const result = {
     safetensors: await tryFormat(td, 'safetensors'),
     npz: await tryFormat(td, 'npz'),
+    tdz: await tryFormat(td, 'tdz'),
     npy: await tryFormat(td.get('x'), 'npy'),
     words: deflated.get(['text', 'words']).toList(),
     missing: await refusal(load('missing.npy')),

@@ -1,5 +1,6 @@
 """Describes arrays and containers as JSON, in the form that tests/io/support.js gives ours."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,25 @@ def describe_tensor(tensor: torch.Tensor) -> dict[str, Any]:
     return {"dtype": dtype, "shape": list(tensor.shape), "hex": bytes(data).hex()}
 
 
+def describe_value(value: Any) -> Any:
+    """Spells out the numbers that plain JSON would lose."""
+    if isinstance(value, list):
+        return [describe_value(each) for each in value]
+    if isinstance(value, dict):
+        return {key: describe_value(each) for key, each in value.items()}
+    if isinstance(value, int) and abs(value) >= 2**53:
+        return {"bigint": str(value)}
+    if isinstance(value, float) and (not math.isfinite(value) or str(value) == "-0.0"):
+        return {
+            "number": {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}.get(str(value), "-0")
+        }
+    return value
+
+
+def names_of(container: Any) -> dict[str, Any]:
+    return {"names": list(container.names)} if any(container.names) else {}
+
+
 def describe(value: Any) -> dict[str, Any]:
     if isinstance(value, np.ndarray):
         return describe_array(value)
@@ -29,14 +49,29 @@ def describe(value: Any) -> dict[str, Any]:
     if isinstance(value, dict):
         return {"batchSize": [], "entries": {key: describe(each) for key, each in value.items()}}
     if is_non_tensor(value):
-        return {"values": value.tolist()}
-    if isinstance(value, LazyStackedTensorDict):
+        return {"values": describe_value(value.tolist())}
+    if is_stack(value):
         members = [describe(member) for member in value.tensordicts]
-        return {"stackDim": value.stack_dim, "members": members}
+        return {"stackDim": value.stack_dim, "members": members, **names_of(value)}
     if is_tensorclass(value):
         return describe(value._tensordict)
     entries = {key: describe(each) for key, each in value.items()}
-    return {"batchSize": list(value.batch_size), "entries": entries}
+    return {"batchSize": list(value.batch_size), "entries": entries, **names_of(value)}
+
+
+def contents(value: Any) -> Any:
+    """The tensors and values alone. The members of a lazy stack go by their numbers."""
+    if isinstance(value, (np.ndarray, torch.Tensor)):
+        return describe(value)
+    if is_non_tensor(value):
+        data = value.tolist() if is_stack(value) else value.data
+        return {"values": [] if 0 in value.batch_size else describe_value(data)}
+    pairs = enumerate(value.tensordicts) if is_stack(value) else value.items()
+    return {key: contents(each) for key, each in pairs}
+
+
+def is_stack(value: Any) -> bool:
+    return isinstance(value, LazyStackedTensorDict)
 
 
 def nested(arrays: dict[str, np.ndarray]) -> dict[str, Any]:

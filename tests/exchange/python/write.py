@@ -11,7 +11,16 @@ import numpy as np
 import torch
 from describe import describe, nested
 from safetensors.torch import save_file
-from tensordict import NonTensorData, NonTensorStack, TensorDict, lazy_stack, tensorclass
+from tensordict import (
+    NonTensorData,
+    NonTensorStack,
+    TensorDict,
+    UnbatchedTensor,
+    from_safetensors,
+    lazy_stack,
+    tensorclass,
+    to_safetensors,
+)
 
 FOLDER = Path(sys.argv[1])
 NUMPY_DTYPES = (
@@ -52,9 +61,21 @@ def safetensors(name: str, tensors: dict[str, torch.Tensor]) -> None:
     expected[name] = describe(tensors)
 
 
-def folder(name: str, container: Any, robust_key: bool = False) -> None:
-    expected[name] = describe(container)
-    container.save(FOLDER / name, robust_key=robust_key)
+def folder(name: str, container: Any, like: Any = None, **options: Any) -> None:
+    """Also writes a tdz, by its name. `like` is what it is to load as, if not as itself."""
+    expected[name] = describe(container if like is None else like)
+    container.save(FOLDER / name, **options)
+
+
+def structured(name: str, container: Any, like: Any = None) -> None:
+    expected[name] = describe(container if like is None else like)
+    to_safetensors(container, FOLDER / name)
+
+
+def every_format(name: str, container: Any) -> None:
+    folder(name, container)
+    folder(f"{name}.tdz", container)
+    structured(f"{name}.safetensors", container)
 
 
 @tensorclass
@@ -100,9 +121,10 @@ def write_torch() -> None:
     safetensors("nothing.safetensors", {})
 
     folder("dtypes", TensorDict(dtypes, [2]))
-    folder("raw-keys", TensorDict({**odd, **edges, "a%20b": tensor("uint8", 1)}))
+    folder("raw-keys", TensorDict({**odd, **edges, "a%20b": tensor("uint8", 1)}), robust_key=False)
     unsafe = {key: tensor("uint8", 1) for key in ["a/b", "a%2Fb", "a b", "a%20b", "x/../../y"]}
-    folder("robust-keys", TensorDict(unsafe), robust_key=True)
+    inside = {"": TensorDict({".": tensor("int8", 1), "%": "x"}), "x:0": "text", "a\\b": unsafe}
+    every_format("robust-keys", TensorDict({**unsafe, **inside}))
     grid = torch.stack([NonTensorStack("a", "b"), NonTensorStack("c", "d")], 1)
     inner = TensorDict({"type": tensor("int8", 2, 2), "grid": grid}, [2, 2])
     config = NonTensorData({"rate": 0.5, "tags": ["x", None]}, batch_size=[2])
@@ -111,7 +133,38 @@ def write_torch() -> None:
     members = [TensorDict({"ids": tensor("int32", 2, n), f"only{n}": "x"}, [2]) for n in (1, 3)]
     folder("lazy", lazy_stack(members, 1))
     step = Step(obs=tensor("float32", 2, 1), label="left", batch_size=[2])
-    folder("tensorclass", step)
+    every_format("tensorclass", step)
+    folder(
+        "deflated.tdz",
+        TensorDict({"ids": tensor("int16", 2, 3), "rows": rows}, [2]),
+        compression="deflate",
+    )
+
+
+def alike(*batch_size: int) -> TensorDict:
+    inner = TensorDict({"y": tensor("int16", *batch_size, 2)}, [*batch_size, 2])
+    return TensorDict({"x": tensor("uint8", *batch_size, 3), "inner": inner}, batch_size)
+
+
+def write_structure() -> None:
+    numbers = [float("inf"), float("-inf"), float("nan"), -0.0, 2**53 + 1, -(10**30), 2.0**60]
+    every_format(
+        "numbers", TensorDict({"all": NonTensorData([*numbers, "NaN"]), "x": torch.ones(1)})
+    )
+    members = [alike(2).refine_names("row") for _ in range(3)]
+    every_format("names", lazy_stack(members, 1, stack_dim_name="time"))
+    structured("stacked.safetensors", TensorDict({"steps": lazy_stack([alike(), alike()])}, [2]))
+    weight = tensor("int8", 3)
+    unbatched = TensorDict({"w": UnbatchedTensor(weight)}, [2])
+    structured("unbatched.safetensors", unbatched, TensorDict({"w": weight.expand(2, 3)}, [2]))
+
+    tree = {"a": tensor("int8", 1), "pair": {"0": tensor("int8", 1), "1": tensor("int8", 2)}}
+    pytree = TensorDict.from_pytree({"a": tree["a"], "pair": tuple(tree["pair"].values())})
+    folder("pytree", pytree, tree)
+    whole = alike(3).set("note", "hi")
+    folder("sub-dict", whole._get_sub_tensordict(slice(1, None)), whole[1:])
+    lazy_stack([TensorDict({"x": torch.ones(1)}) for _ in range(3)]).save(FOLDER / "shortened")
+    folder("shortened", lazy_stack([TensorDict({"x": torch.zeros(1)}) for _ in range(2)]))
 
 
 def write_refused() -> None:
@@ -130,6 +183,12 @@ def write_refused() -> None:
     torch.save({"x": torch.zeros(1)}, refused / "old.pt", _use_new_zipfile_serialization=False)
     pickled = TensorDict({"good": torch.from_numpy(good), "bad": NonTensorData(range(2))})
     pickled.save(refused / "pickled")
+    pickled.save(refused / "pickled.tdz")
+    plain = TensorDict({"good": torch.arange(100)})
+    plain.consolidate(refused / "consolidated")
+    plain.save(refused / "lzma.tdz", compression="lzma")
+    plain.save(refused / "written-in-place.tdz")
+    TensorDict.load_memmap(refused / "written-in-place.tdz", mode="r+")["good"].add_(1)
 
 
 def write_uncommitted() -> None:
@@ -141,18 +200,40 @@ def write_uncommitted() -> None:
     tensors = {key: tensor("uint8", 2) for key in keys}
     safetensors("wild.safetensors", tensors)
     inner = {"x y": TensorDict(tensors), "u/v": TensorDict(tensors), "nothing": TensorDict()}
-    folder("raw-wild", TensorDict({**tensors, **inner}))
-    folder("robust-wild", TensorDict({**tensors, **inner, "../x": torch.ones(1)}), robust_key=True)
+    folder("raw-wild", TensorDict({**tensors, **inner}), robust_key=False)
+    for name in ("robust-wild", "robust-wild.tdz"):
+        folder(name, TensorDict({**tensors, **inner, "../x": torch.ones(1)}))
     steps = [Step(obs=tensor("float32", n), label=str(n)) for n in (1, 2)]
-    folder("classes-inside", TensorDict({"step": steps[0], "steps": {"last": steps[1]}}))
+    every_format("classes-inside", TensorDict({"step": steps[0], "steps": {"last": steps[1]}}))
     folder("lazy-of-classes", lazy_stack(steps))
     folder("lazy-of-lazy", lazy_stack([lazy_stack([TensorDict(tensors)] * 11)] * 2))
     TensorDict({"x": torch.ones(100)}).save(FOLDER / "saved-over")
     folder("saved-over", TensorDict({"x": torch.zeros(2)}))
+    TensorDict({"a b": torch.ones(2)}).save(FOLDER / "saved-over-raw", robust_key=False)
+    folder("saved-over-raw", TensorDict({"a b": torch.zeros(2)}))
+    stacks = [TensorDict({"inner": lazy_stack([alike(2), alike(2)], 1)}, [2]) for _ in range(3)]
+    for dim in (0, 1):
+        outer = lazy_stack(stacks, dim)
+        to_safetensors(outer, FOLDER / "scratch.safetensors")
+        structured(
+            f"stacks-{dim}.safetensors", outer, from_safetensors(FOLDER / "scratch.safetensors")
+        )
+    whole = alike(3, 4)
+    indices = [
+        1,
+        (..., -1),
+        (None, slice(0, 3, 2)),
+        ([2, 0],),
+        range(2),
+        torch.tensor([True, False, True]),
+    ]
+    for number, index in enumerate(indices):
+        folder(f"sub-dict-{number}", whole._get_sub_tensordict(index), whole[index])
 
 
 write_numpy()
 write_torch()
+write_structure()
 write_refused()
 if "--all" in sys.argv:
     write_uncommitted()

@@ -1,3 +1,0 @@
-// The parts of zip.js that npz needs. The build makes this a file of its own, which a program
-// loads only when it meets an npz. This form of the library inflates with the platform's streams.
-export { Reader, ZipReader, ZipWriter } from '@zip.js/zip.js/lib/zip-core-custom.js';
