@@ -25,7 +25,22 @@ export function asBytes(value: unknown): Uint8Array | undefined {
 export function bytesFeed(bytes: Uint8Array): Feed {
   return {
     size: bytes.length,
+    bytes,
     read: (position, room) => bytes.subarray(position, position + room.length),
+  };
+}
+
+/**
+ * A zip cannot be read before `load` returns. Its checksums are listed at its end, so with a copy of
+ * that, a later change to the bytes is refused and never loaded.
+ */
+export function withEndCopied(bytes: Uint8Array): Feed {
+  const start = Math.max(0, bytes.length - PIECE_BYTES);
+  const end = bytes.slice(start);
+  return {
+    size: bytes.length,
+    read: (position) =>
+      position < start ? bytes.subarray(position, start) : end.subarray(position - start),
   };
 }
 

@@ -4,7 +4,7 @@ import { latin1, NPY_SIGNATURE } from './numpy/npy.js';
 import { ByteReader, type Feed } from './reader.js';
 import { LENGTH_BYTES } from './safetensors/names.js';
 
-const BYTES_LOOKED_AT = 64;
+export const BYTES_LOOKED_AT = 64;
 const BYTES_SHOWN = 8;
 
 const PICTURE = 'decode it, and give its pixels to prepareImage';
@@ -48,8 +48,7 @@ function describeStart(bytes: Uint8Array): string {
   return `the bytes ${digits.join(' ')}`;
 }
 
-export async function identify(reader: ByteReader): Promise<'safetensors' | 'npy' | 'zip'> {
-  const bytes = await reader.peek(BYTES_LOOKED_AT);
+export function identify(bytes: Uint8Array): 'safetensors' | 'npy' | 'zip' {
   const start = latin1(bytes);
   // A safetensors file has no signature. After its length comes a JSON object, perhaps after spaces.
   const opensHeader = /^[ \t\r\n]*\{|^[ \t\r\n]+$/.test(start.slice(LENGTH_BYTES));

@@ -5,18 +5,19 @@ import { TensorDictError } from '../index.js';
 import type { Container, Ints, Shaped, TensorDict } from '../index.js';
 import { asPath, hasMethod, isUrl } from './arguments.js';
 import { fault, inCall } from './errors.js';
-import { asBytes, blobFeed, bytesFeed, streamFeed } from './feeds.js';
+import { asBytes, blobFeed, bytesFeed, streamFeed, withEndCopied } from './feeds.js';
 import { findTdzRoot, readTdz } from './folder/tdz.js';
-import { identify, refuseIfConsolidated } from './identify.js';
+import { BYTES_LOOKED_AT, identify, refuseIfConsolidated } from './identify.js';
 import { isList } from './json.js';
 import { Loading } from './loading.js';
 import { fileFeed, followLinks } from './node/files.js';
 import { loadFolder } from './node/load-folder.js';
 import { fs, unlessMissing } from './node/system.js';
-import { readNpy } from './numpy/npy.js';
+import { parseNpy } from './numpy/npy.js';
 import { readNpz } from './numpy/npz.js';
+import { copyWith, readWith, type Parser } from './parser.js';
 import { ByteReader, NO_BYTES, type Feed } from './reader.js';
-import { readSafetensors } from './safetensors/read.js';
+import { parseSafetensors } from './safetensors/read.js';
 import type { Keys } from './tree.js';
 import { giveCollectorItsTurn } from './turns.js';
 import type { LoadOptions, LoadSource } from './types.js';
@@ -51,8 +52,7 @@ function responseFeed(response: Response): Feed {
   return fault('ARGUMENT', `the response has the status ${status}`);
 }
 
-async function openFeed(source: unknown): Promise<Feed> {
-  if (typeof source === 'string' || isUrl(source)) return responseFeed(await fetch(source));
+function openFeed(source: unknown): Feed {
   const bytes = asBytes(source);
   if (bytes) return bytesFeed(bytes);
   if (hasMethod(source, 'getReader')) return streamFeed(source as ReadableStream);
@@ -68,16 +68,22 @@ async function openFeed(source: unknown): Promise<Feed> {
 
 async function readFormat(feed: Feed, loading: Loading, needsContainer: boolean): Promise<Shaped> {
   const reader = new ByteReader(feed);
-  const format = await identify(reader);
-  if (format === 'safetensors') return readSafetensors(reader, loading);
+  const { bytes } = feed;
+  // For bytes, nothing may wait before they have been copied.
+  const format = identify(
+    bytes?.subarray(0, BYTES_LOOKED_AT) ?? (await reader.peek(BYTES_LOOKED_AT)),
+  );
   if (format === 'zip') {
-    const files = await listZip(reader);
+    const files = await listZip(bytes ? new ByteReader(withEndCopied(bytes)) : reader);
     const root = findTdzRoot(files);
     return root === undefined ? readNpz(files, loading) : readTdz(files, root, loading);
   }
+  const read = (parser: Parser): Promise<Shaped> =>
+    bytes ? copyWith(parser, bytes, loading) : readWith(parser, reader, loading);
+  if (format === 'safetensors') return read(parseSafetensors(feed.size, loading));
   if (needsContainer)
     fault('ARGUMENT', 'an npy file holds one tensor, so it takes no keys or batchSize');
-  const array = await readNpy(reader, loading);
+  const array = await read(parseNpy(feed.size, loading));
   // The array itself is freed when the load ends.
   return array.index('...');
 }
@@ -102,6 +108,17 @@ async function readPath(path: string, loading: Loading, needsContainer: boolean)
   return container ?? readFile(await fileFeed(path), loading, needsContainer);
 }
 
+async function readSource(
+  source: unknown,
+  loading: Loading,
+  needsContainer: boolean,
+): Promise<Shaped> {
+  const path = asPath(OP, source);
+  if (path !== undefined) return readPath(path, loading, needsContainer);
+  const isAddress = typeof source === 'string' || isUrl(source);
+  return readFile(openFeed(isAddress ? await fetch(source) : source), loading, needsContainer);
+}
+
 function withBatchSize(container: Container, batchSize: Ints): Container {
   try {
     container.batchSize = batchSize;
@@ -121,6 +138,9 @@ function withBatchSize(container: Container, batchSize: Ints): Container {
  * is being saved to gives one whole version, the old or the new. Loading from a
  * path needs Node 20.16.
  *
+ * Bytes are loaded as they were at the call, so you may use their array again at once. Only an npz or
+ * tdz of over 1 MiB is read later, and rejects if its bytes have changed by then.
+ *
  * @example
  * import { TensorDict } from 'tensordict-wasm';
  * import { load, toBytes } from 'tensordict-wasm/io';
@@ -138,11 +158,7 @@ export async function load<Result extends Shaped = TensorDict>(
     const given = readOptions(OP, options, ['batchSize', 'keys']);
     const batchSize = readBatchSize(given.batchSize);
     loading = new Loading(readKeys(given.keys));
-    const path = asPath(OP, source);
-    const needsContainer = Boolean(batchSize ?? loading.keys);
-    const result = await (path === undefined
-      ? readFile(await openFeed(source), loading, needsContainer)
-      : readPath(path, loading, needsContainer));
+    const result = await readSource(source, loading, Boolean(batchSize ?? loading.keys));
     return (batchSize ? withBatchSize(result as Container, batchSize) : result) as Result;
   } catch (error) {
     throw inCall(OP, error);

@@ -115,6 +115,22 @@ export class Loading {
     if (isLast) growing.reshape(shape, { inplace: true });
   }
 
+  /** As `readTensors`, from a whole file and with no wait. */
+  copyTensors(file: Uint8Array, stored: readonly StoredTensor[]): Tensor[] {
+    const tensors: Tensor[] = [];
+    for (const piece of stored.flatMap(piecesToRead)) {
+      const { of, offset, bytes } = piece;
+      const room = this.nextRoom(bytes);
+      room.set(file.subarray(of.position + offset, of.position + offset + bytes));
+      try {
+        this.addPiece(tensors, piece, elementsIn(room, of, of.isBigEndian ?? false));
+      } catch (error) {
+        throw reworded(error, (message) => message + about(of.path));
+      }
+    }
+    return tensors;
+  }
+
   /** `stored` must be in the order of the file. */
   async readTensors(reader: ByteReader, stored: readonly StoredTensor[]): Promise<Tensor[]> {
     const tensors: Tensor[] = [];

@@ -5,6 +5,8 @@ import { fault } from './errors.js';
 export interface Feed {
   /** Known only for a feed that can be read at any position. The others are read in order. */
   readonly size?: number;
+  /** All of them, if they are the caller's own array, which it may change once `load` has returned. */
+  readonly bytes?: Uint8Array;
   /**
    * The bytes from `position` on: at least one, or none at the end. A feed may put them at the start
    * of `room`, whose length says how many are wanted, or hand back an array of any length.
@@ -31,6 +33,13 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   return joined;
 }
 
+/** Fails if a file is known to have fewer bytes than it needs. */
+export function expectSize(size: number | undefined, needed: number): void {
+  if (size !== undefined && size < needed) {
+    fault('FORMAT', `the file is cut short: it has ${size} bytes, and needs ${needed}`);
+  }
+}
+
 export class ByteReader {
   readonly feed: Feed;
   /** How many bytes there are in all, if the feed knows or something else has said. */
@@ -48,16 +57,6 @@ export class ByteReader {
   private advance(count: number): void {
     this.ahead = this.ahead.subarray(count);
     this.position += count;
-  }
-
-  private failCut(size: number, needed: number): never {
-    return fault('FORMAT', `the file is cut short: it has ${size} bytes, and needs ${needed}`);
-  }
-
-  /** Fails at once if it is already known that fewer than `count` bytes are left. */
-  expectAtLeast(count: number): void {
-    const needed = this.position + count;
-    if (this.size !== undefined && needed > this.size) this.failCut(this.size, needed);
   }
 
   /** Fills as much of `room` as there are bytes for, and gives that part. */
@@ -78,12 +77,13 @@ export class ByteReader {
   async fill(room: Uint8Array): Promise<Uint8Array> {
     const needed = this.position + room.length;
     await this.fillSome(room);
-    return this.position < needed ? this.failCut(this.position, needed) : room;
+    expectSize(this.position, needed);
+    return room;
   }
 
   /** The next `count` bytes. Memory is taken as they arrive, since `count` may be false. */
   async take(count: number): Promise<Uint8Array> {
-    this.expectAtLeast(count);
+    expectSize(this.size, this.position + count);
     const parts = [];
     for (let left = count; left > 0; left -= READ_AHEAD_BYTES) {
       parts.push(await this.fill(new Uint8Array(Math.min(left, READ_AHEAD_BYTES))));
@@ -100,7 +100,7 @@ export class ByteReader {
   }
 
   async skip(count: number): Promise<void> {
-    this.expectAtLeast(count);
+    expectSize(this.size, this.position + count);
     if (this.feed.size !== undefined) return this.advance(count);
     const room = new Uint8Array(Math.min(count, READ_AHEAD_BYTES));
     for (let left = count; left > 0; left -= room.length) await this.fill(room.subarray(0, left));

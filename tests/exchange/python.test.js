@@ -68,6 +68,11 @@ const UNSAFE_KEYS = [
   '_class',
 ];
 
+/** Fields and folders that mean something in a saved folder of some kind. */
+const FIELD_KEYS =
+  `_format_version _names _completed_save _is_non_tensor _tensordict _source _pytree_type
+  type dtype data index stack_dim num_members custom_op batch_size names other.pickle`.split(/\s+/);
+
 const byKeys = (keys) => new Map(keys.map((key, seed) => [key, randomTensor('int16', [2], seed)]));
 const byDTypes = (dtypes) => new Map(dtypes.map((dtype) => [dtype, randomTensor(dtype, [2, 3])]));
 const transposed = () => randomTensor('float32', [700, 500]).transpose(0, 1);
@@ -84,7 +89,7 @@ const strings = () =>
   );
 class Step extends tensorclass({ obs: 'float32', label: 'string' }) {}
 
-const EVERY_KEY = [...ODD_KEYS, ...UNSAFE_KEYS];
+const EVERY_KEY = [...ODD_KEYS, ...UNSAFE_KEYS, ...FIELD_KEYS];
 
 let seed = 0;
 const alike = (batchSize, names) =>
@@ -188,8 +193,11 @@ const found = JSON.parse(python([script('read.py'), saved, savedAgain]));
 testPythonFiles(test, written);
 
 for (const name of Object.keys(SAME)) {
-  test(`Python loads our ${name}`, () =>
-    assert.deepEqual(found[name].description, expected[name].description));
+  test(`Python loads our ${name}`, async () => {
+    assert.deepEqual(found[name].description, expected[name].description);
+    const { again } = found[name];
+    if (again) assert.deepEqual(await loaded(join(savedAgain, name)), again);
+  });
 }
 
 test("what Python's safetensors schema cannot say still has every tensor and value there", () => {

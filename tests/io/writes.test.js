@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { lazyStack, memory, ones, scope, stack, TensorDict, zeros } from 'tensordict-wasm';
-import { save, toBytes } from 'tensordict-wasm/io';
+import { load, save, toBytes } from 'tensordict-wasm/io';
 import { failsWith, snapshot, test } from '../support/index.js';
 import { consume, loaded, newFolder, randomTensor } from './support.js';
 
@@ -130,3 +130,36 @@ test('with no room for the copy, the write is refused and the save is whole', as
   assert.deepEqual(await toBytes(x), bytes);
   x.zero_().dispose();
 });
+
+for (const [format, size] of [
+  ['safetensors', MIB],
+  ['npy', MIB],
+  ['npz', 9],
+  ['tdz', 9],
+]) {
+  test(`${format}: a load has the bytes of its call, and outlives the scope of its call`, async () => {
+    const x = randomTensor('int32', [size]);
+    const input = format === 'npy' ? x : new TensorDict({ x });
+    const bytes = await toBytes(input, { format });
+    let loading;
+    scope(() => void (loading = load(bytes)));
+    bytes.fill(0);
+    assert.ok(consume(await loading, (found) => found.equals(input)));
+    input.dispose();
+    x.dispose();
+  });
+}
+
+for (const format of ['npz', 'tdz']) {
+  test(`a large ${format} whose bytes become another during its load is refused`, async () => {
+    const [first, second] = [zeros, ones].map((make) =>
+      scope(() => new TensorDict({ x: make([MIB]) })),
+    );
+    const [bytes, other] = await Promise.all([first, second].map((td) => toBytes(td, { format })));
+    first.dispose();
+    second.dispose();
+    const loading = load(bytes);
+    bytes.set(other);
+    await assert.rejects(loading, failsWith('FORMAT', 'checksum'));
+  });
+}

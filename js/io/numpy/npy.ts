@@ -4,13 +4,14 @@ import type { Shaped, Tensor } from '../../index.js';
 import { bytesOf, checkShape, DTYPES, findDType, numelOf } from '../dtypes.js';
 import { expect, fault, failAt, quote, type Path } from '../errors.js';
 import type { Loading } from '../loading.js';
+import type { Body, Parser } from '../parser.js';
 import { contentOf, joinContents, type Content } from '../pieces.js';
-import type { ByteReader } from '../reader.js';
+import { expectSize } from '../reader.js';
 import type { Saving } from '../saving.js';
 import {
   CODE_BYTES,
+  parseStrings,
   piecesOfStrings,
-  readStrings,
   StringBudget,
   widthOfStrings,
 } from './strings.js';
@@ -37,18 +38,18 @@ const REFUSED_KINDS: Record<string, string | undefined> = {
   m: "an array of timedelta64; convert it with astype('int64')",
 };
 
-async function readHeaderText(reader: ByteReader): Promise<string> {
-  const start = await reader.take(NPY_SIGNATURE.length + 2);
+function* takeHeader(): Parser<{ text: string; end: number }> {
+  const start = yield NPY_SIGNATURE.length + 2;
   expect(latin1(start).startsWith(NPY_SIGNATURE), 'the signature of an npy file');
   const version = start[NPY_SIGNATURE.length];
   if (version < 1 || version > 3) fault('FORMAT', `version ${version} of npy is not supported`);
-  const field = new DataView((await reader.take(version === 1 ? 2 : 4)).buffer);
+  const field = new DataView((yield version === 1 ? 2 : 4).buffer);
   const length = version === 1 ? field.getUint16(0, true) : field.getUint32(0, true);
   if (length > MAX_HEADER_BYTES) {
     fault('LIMIT', `the npy header of ${length} bytes is past the limit of 1 MiB`);
   }
   // Only the field names of a structured array can be more than ASCII.
-  return latin1(await reader.take(length)).trim();
+  return { text: latin1(yield length).trim(), end: start.length + field.byteLength + length };
 }
 
 function parseHeader(text: string): { descr: string; isFortran: boolean; shape: number[] } {
@@ -69,49 +70,57 @@ function parseHeader(text: string): { descr: string; isFortran: boolean; shape: 
   return { descr, isFortran: order === 'True', shape: sizes.map((size) => parseInt(size, 10)) };
 }
 
-async function readElements(
-  reader: ByteReader,
+/** `start` is where the elements begin in the file, and `size` is the file's, if it is known. */
+function* parseElements(
+  { descr, shape, start, size }: { descr: string; shape: number[]; start: number; size?: number },
   loading: Loading,
   budget: StringBudget,
-  { descr, shape }: { descr: string; shape: number[] },
-): Promise<Shaped> {
+): Parser<Omit<Body, 'lastPart'>> {
   const isBigEndian = descr.startsWith('>');
   const name = descr.replace(/^[<>|=]/, '');
   if (/^U\d{1,10}$/.test(name)) {
     const [count, width] = [numelOf(shape), Number(name.slice(1))];
-    reader.expectAtLeast(count * width * CODE_BYTES);
+    const end = start + count * width * CODE_BYTES;
+    expectSize(size, end);
     budget.spend(count, width);
-    const strings = await readStrings(reader, { count, width, isBigEndian });
-    return loading.keep(() =>
-      shape.length === 0 ? nonTensor(strings[0]) : nonTensorStack(strings).reshape(shape),
-    );
+    const strings = yield* parseStrings({ count, width, isBigEndian });
+    const make = (): Shaped =>
+      shape.length === 0 ? nonTensor(strings[0]) : nonTensorStack(strings).reshape(shape);
+    return { tensors: [], end, assemble: () => loading.keep(make) };
   }
   const dtype = findDType('npy', name);
   if (!dtype) {
     const kind = REFUSED_KINDS[name.charAt(0)] ?? 'an array of a dtype that is not supported';
     fault('FORMAT', `with the dtype ${quote(descr)}, the file holds ${kind}`);
   }
-  const bytes = bytesOf({ dtype, shape });
-  reader.expectAtLeast(bytes);
-  loading.expectData([{ dtype, shape }], reader.feed.size !== undefined);
-  const stored = { dtype, shape, position: reader.position, path: [], isBigEndian };
-  return (await loading.readTensors(reader, [stored]))[0];
+  return {
+    tensors: [{ dtype, shape, position: start, path: [], isBigEndian }],
+    end: start + bytesOf({ dtype, shape }),
+    assemble: ([tensor]) => tensor,
+  };
 }
 
-/** A tensor, or a non-tensor of strings, which lives until the load ends. */
-export async function readNpy(
-  reader: ByteReader,
+/** The result is a tensor, or a non-tensor of strings, which lives until the load ends. */
+export function* parseNpy(
+  size: number | undefined,
   loading: Loading,
   budget = new StringBudget(),
-): Promise<Shaped> {
-  const { descr, isFortran, shape } = parseHeader(await readHeaderText(reader));
+): Parser {
+  const { text, end: start } = yield* takeHeader();
+  const { descr, isFortran, shape } = parseHeader(text);
   checkShape(shape);
   // Fortran order is the row-major order of the transpose.
   if (isFortran) shape.reverse();
-  const array = await readElements(reader, loading, budget, { descr, shape });
-  expect(await reader.isAtEnd(), `it to end after its one array, at byte ${reader.position}`);
-  if (!isFortran || shape.length < 2) return array;
-  return loading.keep(() => array.permute([...shape.keys()].reverse()));
+  const elements = yield* parseElements({ descr, shape, start, size }, loading, budget);
+  return {
+    ...elements,
+    lastPart: 'its one array',
+    assemble(tensors) {
+      const array = elements.assemble(tensors);
+      if (!isFortran || shape.length < 2) return array;
+      return loading.keep(() => array.permute([...shape.keys()].reverse()));
+    },
+  };
 }
 
 // ---- Writing ----

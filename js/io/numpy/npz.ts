@@ -4,13 +4,14 @@ import { assemble } from '../assemble.js';
 import { blaming, expect, failAt, fault, quote, type Path } from '../errors.js';
 import { checkDataBytes, checkLevels } from '../limits.js';
 import type { Loading } from '../loading.js';
+import { readWith } from '../parser.js';
 import type { Encoded } from '../pieces.js';
 import type { Saving } from '../saving.js';
 import { checkKeysFound, leavesOf, mapLeaves } from '../tree.js';
 import type { ContainerTree, DictTree, Keys, Tree } from '../tree.js';
 import type { ZippedFile } from '../zip/read.js';
 import { encodeZip, isTooLongForZip, type FileToZip } from '../zip/write.js';
-import { npyOfStrings, npyOfTensor, readNpy } from './npy.js';
+import { npyOfStrings, npyOfTensor, parseNpy } from './npy.js';
 import { StringBudget } from './strings.js';
 
 const EXTENSION = '.npy';
@@ -80,7 +81,8 @@ export async function readNpz(files: readonly ZippedFile[], loading: Loading): P
   const budget = new StringBudget();
   const arrays = new Map<ZippedFile, Shaped>();
   for (const file of wanted) {
-    const reading = file.read((bytes) => readNpy(bytes, loading, budget), true);
+    const parser = parseNpy(file.size, loading, budget);
+    const reading = file.read((reader) => readWith(parser, reader, loading), true);
     arrays.set(file, await blaming([file.name.slice(0, -EXTENSION.length)], reading));
   }
   return assemble(mapLeaves(tree, (file) => arrays.get(file) as Shaped));

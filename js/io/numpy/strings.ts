@@ -2,8 +2,8 @@
 import { describeValue, expect, fault, failAt, type Path } from '../errors.js';
 import { MAX_STRING_BYTES, MAX_STRING_LENGTH, MAX_VALUES } from '../limits.js';
 import { elementsIn } from '../loading.js';
+import type { Parser } from '../parser.js';
 import { PIECE_BYTES } from '../pieces.js';
-import type { ByteReader } from '../reader.js';
 
 export const CODE_BYTES = 4;
 const LAST_CODE_POINT = 0x10ffff;
@@ -38,14 +38,19 @@ function stringsAPiece(width: number): number {
   return Math.ceil(PIECE_BYTES / CODE_BYTES / Math.max(1, width));
 }
 
-export async function readStrings(
-  reader: ByteReader,
-  { count, width, isBigEndian }: { count: number; width: number; isBigEndian: boolean },
-): Promise<string[]> {
+export function* parseStrings({
+  count,
+  width,
+  isBigEndian,
+}: {
+  count: number;
+  width: number;
+  isBigEndian: boolean;
+}): Parser<string[]> {
   const strings: string[] = [];
   while (strings.length < count) {
     const inPiece = Math.min(stringsAPiece(width), count - strings.length);
-    const bytes = await reader.take(inPiece * width * CODE_BYTES);
+    const bytes = yield inPiece * width * CODE_BYTES;
     const codes = elementsIn(bytes, { dtype: 'uint32' }, isBigEndian).data as Uint32Array;
     expect(
       codes.every((code) => code <= LAST_CODE_POINT),

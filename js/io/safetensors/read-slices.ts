@@ -3,7 +3,6 @@ import type { Tensor } from '../../index.js';
 import { bytesOf } from '../dtypes.js';
 import { expect, quote } from '../errors.js';
 import type { Loading, StoredTensor } from '../loading.js';
-import type { ByteReader } from '../reader.js';
 import type { Slice } from './layout.js';
 
 /** The slice as a run of bytes in the file, where it is one. */
@@ -34,13 +33,16 @@ function checkPlaces({ shape }: StoredTensor, { name, places, repeatsOver = [] }
   );
 }
 
-/** `wanted` has the slices of each tensor, in the order of the file. */
-export async function readSlices(
-  reader: ByteReader,
-  loading: Loading,
-  wanted: Map<StoredTensor, Slice[]>,
-): Promise<Map<Slice, Tensor>> {
-  const reads: { stored: StoredTensor; slices: Slice[]; needsCutting: boolean }[] = [];
+/** A run of the file to read, which is one slice or is to be cut into several. */
+export interface Read {
+  stored: StoredTensor;
+  slices: Slice[];
+  needsCutting: boolean;
+}
+
+/** `wanted` has the slices of each tensor. The reads are in the order of the file. */
+export function planReads(wanted: Map<StoredTensor, Slice[]>): Read[] {
+  const reads: Read[] = [];
   for (const [whole, slices] of wanted) {
     for (const slice of slices) checkPlaces(whole, slice);
     if (!runOf(whole, slices[0])) reads.push({ stored: whole, slices, needsCutting: true });
@@ -49,11 +51,15 @@ export async function readSlices(
       if (run) reads.push({ stored: run, slices: [slice], needsCutting: false });
     }
   }
-  reads.sort((a, b) => a.stored.position - b.stored.position);
-  const stored = reads.map((read) => read.stored);
-  loading.expectData(stored, reader.feed.size !== undefined);
-  const tensors = await loading.readTensors(reader, stored);
+  return reads.sort((a, b) => a.stored.position - b.stored.position);
+}
 
+/** `tensors` has what each of the reads gave. */
+export function leavesOfReads(
+  reads: readonly Read[],
+  tensors: readonly Tensor[],
+  loading: Loading,
+): Map<Slice, Tensor> {
   const leaves = new Map<Slice, Tensor>();
   reads.forEach(({ slices, needsCutting }, at) => {
     for (const slice of slices) {

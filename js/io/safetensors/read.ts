@@ -1,17 +1,18 @@
 // Reading safetensors: the length of a header, that header in JSON, then each tensor's bytes.
-import type { Container, DType, Tensor } from '../../index.js';
+import type { DType, Tensor } from '../../index.js';
 import { assemble } from '../assemble.js';
 import { bytesOf, findDType } from '../dtypes.js';
 import { expect, failAt, quote } from '../errors.js';
 import { decodeText, isObject, isSizes, parseJson } from '../json.js';
 import { checkHeaderBytes } from '../limits.js';
 import type { Loading, StoredTensor } from '../loading.js';
-import type { ByteReader } from '../reader.js';
+import type { Parser } from '../parser.js';
+import { expectSize } from '../reader.js';
 import { leavesOf, mapLeaves, pickKeys } from '../tree.js';
 import type { Layout, Slice } from './layout.js';
 import { HEADER, LENGTH_BYTES, METADATA } from './names.js';
 import { readMetadata } from './read-metadata.js';
-import { readSlices } from './read-slices.js';
+import { leavesOfReads, planReads } from './read-slices.js';
 
 /** A tensor's record in the header. Its dtype is undefined if it is none of ours. */
 interface HeaderRecord {
@@ -86,16 +87,16 @@ function locate(
   return { dtype, shape, position: dataStart + begin, path: [name] };
 }
 
-export async function readSafetensors(reader: ByteReader, loading: Loading): Promise<Container> {
-  const lengthField = await reader.take(LENGTH_BYTES);
+export function* parseSafetensors(size: number | undefined, loading: Loading): Parser {
+  const lengthField = yield LENGTH_BYTES;
   const length = Number(new DataView(lengthField.buffer).getBigUint64(0, true));
   checkHeaderBytes(HEADER, length);
-  const header = parseJson(HEADER, decodeText(HEADER, await reader.take(length)));
+  const header = parseJson(HEADER, decodeText(HEADER, yield length));
   expect(isObject(header), `${HEADER} to be an object`);
   const records = readRecords(header);
-  const start = reader.position;
+  const start = LENGTH_BYTES + length;
   const end = start + (records.at(-1)?.end ?? 0);
-  reader.expectAtLeast(end - start);
+  expectSize(size, end);
 
   const layout = pickKeys(layoutOf(header[METADATA], records), loading.keys);
   const slices = new Map(records.map(({ name }) => [name, [] as Slice[]]));
@@ -105,8 +106,14 @@ export async function readSafetensors(reader: ByteReader, loading: Loading): Pro
     const ofRecord = slices.get(record.name) as Slice[];
     if (ofRecord.length > 0) wanted.set(locate(record, start), ofRecord);
   }
-  const leaves = await readSlices(reader, loading, wanted);
-  await reader.skip(end - reader.position);
-  expect(await reader.isAtEnd(), `it to end after its last tensor, at byte ${end}`);
-  return assemble(mapLeaves(layout, (slice) => leaves.get(slice) as Tensor));
+  const reads = planReads(wanted);
+  return {
+    tensors: reads.map(({ stored }) => stored),
+    end,
+    lastPart: 'its last tensor',
+    assemble(tensors) {
+      const leaves = leavesOfReads(reads, tensors, loading);
+      return assemble(mapLeaves(layout, (slice) => leaves.get(slice) as Tensor));
+    },
+  };
 }
