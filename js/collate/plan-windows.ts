@@ -41,20 +41,26 @@ export function stepOf(op: string, { length, overlap, keep }: Cutting): number {
   return room - overlap;
 }
 
-export function rangesOf(op: string, size: number, cutting: Cutting): WindowRange[] {
+/** One dimension of one sample, with the number of its windows. */
+export interface Axis extends Cutting {
+  size: number;
+  count: number;
+}
+
+export function axisOf(op: string, size: number, cutting: Cutting): Axis {
   const { length, overlap, keep } = cutting;
-  const [first, last] = [keep[0], size - keep[1]];
-  if (first > last) {
-    fail(op, 'SHAPE', `keep takes ${keep[0] + keep[1]} elements, but the sample has only ${size}`);
-  }
-  if (size <= length) return [{ start: first, end: last }];
-  const step = stepOf(op, cutting);
-  const count = Math.ceil((last - first - overlap) / step);
+  const kept = keep[0] + keep[1];
+  if (kept > size)
+    fail(op, 'SHAPE', `keep takes ${kept} elements, but the sample has only ${size}`);
+  const count = size <= length ? 1 : Math.ceil((size - kept - overlap) / stepOf(op, cutting));
   if (count > MOST_WINDOWS) fail(op, 'LIMIT', `${count} windows are past the limit of 2^22`);
-  return Array.from({ length: count }, (_, i) => {
-    const start = first + i * step;
-    return { start, end: Math.min(start + step + overlap, last) };
-  });
+  return { length, overlap, keep, size, count };
+}
+
+export function rangeAt({ length, overlap, keep, size }: Axis, place: number): WindowRange {
+  const room = length - keep[0] - keep[1];
+  const start = keep[0] + place * (room - overlap);
+  return { start, end: Math.min(start + room, size - keep[1]) };
 }
 
 /**
@@ -77,5 +83,6 @@ export function planWindows(size: number, options: WindowOptions): WindowRange[]
     keep: readKeep(op, keep),
   };
   stepOf(op, cutting);
-  return rangesOf(op, readSize(op, 'the size', size, 0), cutting);
+  const axis = axisOf(op, readSize(op, 'the size', size, 0), cutting);
+  return Array.from({ length: axis.count }, (_, place) => rangeAt(axis, place));
 }

@@ -33,7 +33,7 @@ export function meanLength(jobs: readonly Job[]): number {
 export class JobQueue<J extends Job> {
   totalLength = 0;
   /** The length that each job adds to the total. */
-  readonly #lengths = new Map<J, number>();
+  #lengths = new Map<J, number>();
 
   get size(): number {
     return this.#lengths.size;
@@ -52,7 +52,10 @@ export class JobQueue<J extends Job> {
   /** Says whether the job was there. */
   remove(job: J): boolean {
     this.totalLength -= this.#lengths.get(job) ?? 0;
-    return this.#lengths.delete(job);
+    const wasThere = this.#lengths.delete(job);
+    // Once a Map is old, V8 keeps all that has passed through it until a full garbage collection.
+    if (wasThere && this.size === 0) this.#lengths = new Map();
+    return wasThere;
   }
 
   oldest(count: number): J[] {

@@ -1,8 +1,7 @@
 // Which part of each window's output goes where in the stitched one, along one dimension.
 import { fail } from '../../base/errors.js';
-import { stepOf } from '../../collate/plan-windows.js';
+import { rangeAt, stepOf, type Axis } from '../../collate/plan-windows.js';
 import type { Move } from '../../collate/spans.js';
-import type { Axis } from './tiling.js';
 
 const op = 'windows';
 
@@ -43,7 +42,7 @@ export class Seams {
     this.#axis = axis;
     this.#lengthOf = lengthOf;
     this.size = lengthOf(axis.size);
-    if (axis.ranges.length === 1) return;
+    if (axis.count === 1) return;
     this.#shift = shiftOf(lengthOf, axis, stepOf(op, axis));
     this.#windowSize = lengthOf(axis.length);
     if (this.#shift > this.#windowSize) {
@@ -54,8 +53,8 @@ export class Seams {
 
   /** What is taken of the window at `place`, whose output has `size` elements. */
   moveOf(place: number, size: number): Move {
-    const { ranges, keep } = this.#axis;
-    const { start, end } = ranges[place];
+    const { keep } = this.#axis;
+    const { start, end } = rangeAt(this.#axis, place);
     const expected = this.#lengthOf(keep[0] + end - start + keep[1]);
     const to = this.#seamBefore(place);
     const move = { from: to - place * this.#shift, to, size: this.#seamBefore(place + 1) - to };
@@ -70,10 +69,10 @@ export class Seams {
 
   /** The first output that comes from the window at `place`. */
   #seamBefore(place: number): number {
-    const { ranges, overlap } = this.#axis;
+    const { count, overlap } = this.#axis;
     if (place === 0) return 0;
-    if (place === ranges.length) return this.size;
-    const middle = this.#lengthOf(ranges[place].start + Math.floor(overlap / 2));
+    if (place === count) return this.size;
+    const middle = this.#lengthOf(rangeAt(this.#axis, place).start + Math.floor(overlap / 2));
     // A model that shortens its input may have no output there in one of the two windows.
     const [earliest, latest] = [place * this.#shift, (place - 1) * this.#shift + this.#windowSize];
     return Math.min(Math.max(middle, earliest), latest);

@@ -1,7 +1,13 @@
 // Where one sample is cut: which of its fields, in which dimensions, and into which windows.
 import { numelOf } from '../../base/dtypes.js';
 import { fail, refuse, showList } from '../../base/errors.js';
-import { MOST_WINDOWS, rangesOf, type Cutting } from '../../collate/plan-windows.js';
+import {
+  axisOf,
+  MOST_WINDOWS,
+  rangeAt,
+  type Axis,
+  type Cutting,
+} from '../../collate/plan-windows.js';
 import type { Selection, Span } from '../../collate/spans.js';
 import { resolveDim } from '../../collate/split-rows.js';
 import type { Field, Structure } from '../../collate/structure.js';
@@ -10,12 +16,6 @@ import { isEmptyList, type Value } from '../../collate/values.js';
 import { cuttingAt, isWithin, type WindowSettings } from './options.js';
 
 const op = 'windows';
-
-/** One of the dimensions that are cut. They are in the order of `padDim`. */
-export interface Axis extends Cutting {
-  size: number;
-  ranges: WindowRange[];
-}
 
 /** Says for each field whether it is cut. */
 function chooseFields(structure: Structure, values: Value[], names: string[] | undefined) {
@@ -50,6 +50,7 @@ function spansOf({ keep, size }: Axis, { start, end }: WindowRange): Span[] {
 }
 
 export class Tiling {
+  /** The dimensions that are cut, in the order of `padDim`. */
   readonly axes: Axis[];
   readonly count: number;
   /** For each field that is cut, its dimension for each axis. */
@@ -76,11 +77,8 @@ export class Tiling {
     if (sizes.length > 1 && keep[0] + keep[1] > 0) {
       fail(op, 'ARGUMENT', 'keep needs a single padDim, and tiles have several');
     }
-    this.axes = sizes.map((size, place) => {
-      const cutting = cuttingAt(settings, place, keep);
-      return { ...cutting, size, ranges: rangesOf(op, size, cutting) };
-    });
-    this.count = numelOf(this.axes.map(({ ranges }) => ranges.length));
+    this.axes = sizes.map((size, place) => axisOf(op, size, cuttingAt(settings, place, keep)));
+    this.count = numelOf(this.axes.map(({ count }) => count));
     if (this.count > MOST_WINDOWS)
       fail(op, 'LIMIT', `${this.count} tiles are past the limit of 2^22`);
   }
@@ -89,7 +87,7 @@ export class Tiling {
   placesOf(window: number): number[] {
     const places = new Array<number>(this.axes.length);
     for (let i = places.length - 1, rest = window; i >= 0; i--) {
-      const count = this.axes[i].ranges.length;
+      const { count } = this.axes[i];
       places[i] = rest % count;
       rest = Math.floor(rest / count);
     }
@@ -97,7 +95,7 @@ export class Tiling {
   }
 
   rangesOf(window: number): WindowRange[] {
-    return this.placesOf(window).map((place, i) => this.axes[i].ranges[place]);
+    return this.placesOf(window).map((place, i) => rangeAt(this.axes[i], place));
   }
 
   /** What a window takes of each field that is cut. A sample that fits is not cut at all. */
@@ -114,9 +112,9 @@ export class Tiling {
 
   /** The ranges as `finish` gets them. */
   listWindows(): WindowRange<number | number[]>[] {
-    if (this.axes.length === 1) return this.axes[0].ranges;
     return Array.from({ length: this.count }, (_, window) => {
       const ranges = this.rangesOf(window);
+      if (ranges.length === 1) return ranges[0];
       return { start: ranges.map(({ start }) => start), end: ranges.map(({ end }) => end) };
     });
   }

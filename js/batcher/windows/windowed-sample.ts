@@ -21,9 +21,10 @@ export interface Workshop {
 }
 
 export class WindowedSample {
-  /** The windows that wait or run. */
-  readonly #jobs = new Set<SampleJob>();
-  #nextWindow = 0;
+  /** Each slot has one window that waits or runs, and takes the next when that has its row. */
+  readonly #slots: SampleJob[] = [];
+  #started = 0;
+  #ended = 0;
   /** A later window does not begin `maxWaitMs` anew. */
   readonly #arrival = performance.now();
   readonly #workshop: Workshop;
@@ -46,28 +47,32 @@ export class WindowedSample {
   }
 
   start(): void {
-    if (this.#request.begin(this.#jobs)) this.#addJobs();
+    if (!this.#request.begin(this.#slots)) return;
+    do this.#startWindow(this.#slots.length);
+    while (this.#hasWorkFor(this.#slots.length));
   }
 
-  #addJobs(): void {
+  /** The batcher may step down to smaller batches, which then need fewer of the slots. */
+  #hasWorkFor(slot: number): boolean {
+    const slotsNeeded = this.#workshop.driver.countToFill(this.#slots[0].length);
+    return this.#started < this.#tiling.count && slot < slotsNeeded;
+  }
+
+  #startWindow(slot: number): void {
     const { reader, driver } = this.#workshop;
-    while (this.#nextWindow < this.#tiling.count) {
-      const window = this.#nextWindow++;
-      const sample = reader.windowOf(this.#whole, this.#tiling.selectionsOf(window));
-      const takeRow = (row: object): void => this.#takeRow(job, window, row);
-      const job: SampleJob = new SampleJob(this.#request, sample, takeRow, this.#arrival);
-      this.#jobs.add(job);
-      driver.add(job);
-      if (this.#jobs.size >= driver.countToFill(job.length)) return;
-    }
+    const window = this.#started++;
+    const sample = reader.windowOf(this.#whole, this.#tiling.selectionsOf(window));
+    const takeRow = (row: object): void => this.#takeRow(slot, window, row);
+    this.#slots[slot] = new SampleJob(this.#request, sample, takeRow, this.#arrival);
+    driver.add(this.#slots[slot]);
   }
 
-  #takeRow(job: SampleJob, window: number, row: object): void {
-    this.#jobs.delete(job);
+  #takeRow(slot: number, window: number, row: object): void {
     try {
-      this.#merger.add(window, row, job.sample.layout);
-      if (this.#jobs.size < this.#workshop.driver.countToFill(job.length)) this.#addJobs();
-      if (this.#jobs.size > 0) return;
+      this.#merger.add(window, row, this.#slots[slot].sample.layout);
+      this.#ended++;
+      if (this.#hasWorkFor(slot)) this.#startWindow(slot);
+      if (this.#ended < this.#tiling.count) return;
       this.#request.takeRow(this.#merger.result(), { windows: this.#tiling.listWindows() });
     } catch (error) {
       this.#request.reject(error);
