@@ -6,7 +6,7 @@ import { interleave, timeCalls } from '../lib/timing.js';
 
 const WINDOWS = { length: 512, overlap: 128 };
 const [SHORTER, LONGER] = [1e6, 1e7];
-const ROUNDS = 7;
+const ROUNDS = 15;
 
 const OPTIONS = {
   collate: { fields: { data: { mask: true } } },

@@ -7,6 +7,7 @@ import {
   NonTensor,
   nonTensorStack,
   scope,
+  tensor,
   Tensor,
   TensorDict,
   zeros,
@@ -14,7 +15,7 @@ import {
 import { load, save } from 'tensordict-wasm/io';
 import { onnxRunner } from 'tensordict-wasm/onnx';
 
-/** The size of the model's vectors, and the most tokens that it reads. */
+/** The size of the model's vectors, and the most tokens that it reads at once. */
 const WIDTH = 384;
 const MAX_LENGTH = 512;
 
@@ -40,22 +41,21 @@ export async function loadEmbedder(ort, folder, sessionOptions = {}) {
     preprocess: (/** @type {string} */ text) => ({ input_ids: tokenizer.encode(text).ids }),
     collate: {
       dtype: 'int64',
-      // A longer text loses its end, but keeps the [SEP] token that closes it.
-      maxLength: MAX_LENGTH,
-      truncation: { side: 'right', keep: 1 },
       fields: {
         input_ids: { mask: { key: 'attention_mask', dtype: 'int64' } },
         token_type_ids: { like: 'input_ids' },
       },
     },
+    // A longer text is read in windows, each between [CLS] and [SEP], and their vectors are averaged.
+    windows: { length: MAX_LENGTH, overlap: 64, keep: [1, 1], merge: 'mean' },
     // Attention takes memory by the square of the length, so long texts go in smaller batches.
     maxTokens: 2048,
     run: onnxRunner(ort, session),
     postprocess(outputs, batch) {
       const mask = batch.get('attention_mask');
-      return { vector: outputs.get('last_hidden_state').mean(1, { mask }).normalize() };
+      return { vector: outputs.get('last_hidden_state').mean(1, { mask }) };
     },
-    finish: ({ vector }, text) => ({ text, vector }),
+    finish: ({ vector }, text) => ({ text, vector: tensor(vector).normalize().toObject() }),
   });
 }
 

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
-import { createBatcher } from 'tensordict-wasm';
+import { createBatcher, tensor } from 'tensordict-wasm';
 import { workerRunner } from 'tensordict-wasm/worker';
 
 /**
@@ -25,12 +25,12 @@ export async function startEmbedder(folder, workerCount) {
     collate: {
       fields: { input_ids: { mask: 'attention_mask' }, token_type_ids: { like: 'input_ids' } },
       dtype: 'int64',
-      maxLength: 512,
-      truncation: { side: 'right', keep: 1 },
     },
+    // A longer text is read in windows, each between [CLS] and [SEP], and their vectors are averaged.
+    windows: { length: 512, overlap: 64, keep: [1, 1], merge: 'mean' },
     // This bounds the memory of each worker.
     maxTokens: 2048,
-    finish: (row, text) => ({ text, vector: /** @type {Float32Array} */ (row.vector.data) }),
+    finish: (row, text) => ({ text, vector: tensor(row.vector).normalize().toTypedArray() }),
   });
   return { batcher, close: () => Promise.all(runners.map((runner) => runner.close())) };
 }

@@ -17,7 +17,7 @@ async function load(path) {
     const outputs = await session.run(toFeeds(ort, batch, { session }));
     return scope(() => {
       const hidden = fromOutputs(outputs).get('last_hidden_state');
-      return { vector: hidden.mean(1, { mask: batch.get('attention_mask') }).normalize() };
+      return { vector: hidden.mean(1, { mask: batch.get('attention_mask') }) };
     });
   };
 }

@@ -21,12 +21,12 @@ export const embedder = await loadEmbedder(ort, folder, oneThread);
 export const tokenCount = (text) => extract.tokenizer.encode(text).length;
 
 /** The pipeline's vector for each text, from batches of `size` in the order given. */
-export async function pipelineVectors(texts, size) {
+export async function pipelineVectors(texts, size, normalize = true) {
   const vectors = [];
   for (let start = 0; start < texts.length; start += size) {
     const batch = await extract(texts.slice(start, start + size), {
       pooling: 'mean',
-      normalize: true,
+      normalize,
     });
     for (const { data } of batch) vectors.push(data);
   }

@@ -29,13 +29,18 @@ test("the vectors of padded batches are those of Transformers.js's pipeline", as
   assert.ok(paddedElements > elements, 'no batch had padding');
 });
 
-// The pipeline cuts off the closing [SEP] too, so it is given the text that has just 512 tokens.
-test('a text that is too long is cut, and still ends in [SEP]', async () => {
-  const fits = 'red fox '.repeat(255);
-  assertSameVectors(
-    await ourVectors([fits + 'blue whale '.repeat(99)]),
-    await pipelineVectors([fits], 1),
+// Each of these words is one token, so the pipeline can be given the text of each window.
+test('a text that is too long is read whole, as the mean of its windows', async () => {
+  const words = `${'red fox '.repeat(255)}${'blue whale '.repeat(99)}`.trim().split(' ');
+  const windows = [words.slice(0, 510), words.slice(510 - 64)];
+  const [first, second] = await pipelineVectors(
+    windows.map((each) => each.join(' ')),
+    1,
+    false,
   );
+  const sum = first.map((value, i) => value * windows[0].length + second[i] * windows[1].length);
+  const unit = sum.map((value) => value / Math.hypot(...sum));
+  assertSameVectors(await ourVectors([words.join(' ')]), [unit]);
 });
 
 test("a search ranks the texts as the pipeline's vectors do", async () => {
