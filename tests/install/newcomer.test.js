@@ -10,7 +10,18 @@ import { install, newDirectory, output, pack, typeCheck } from './support/consum
 
 const [{ code: imported }] = examplesIn('README.md');
 const required = imported.replace(/^import (\{[^}]*\}) from ('.*');/gm, 'const $1 = require($2);');
-const sources = { 'a tarball': pack, 'a git URL': () => `git+${pathToFileURL(root)}` };
+
+function freshClone() {
+  const clone = newDirectory('clone');
+  output(clone, 'git', 'clone', '--quiet', root, '.');
+  return clone;
+}
+
+const sources = {
+  'the folder of a fresh clone': freshClone,
+  'a tarball': pack,
+  'a git URL': () => `git+${pathToFileURL(root)}`,
+};
 
 for (const [name, source] of Object.entries(sources)) {
   test(`from ${name}, the README's first example runs by import and require, with types`, () => {
@@ -26,9 +37,7 @@ for (const [name, source] of Object.entries(sources)) {
 }
 
 test("npm start works in a fresh clone, on a path relative to the caller's directory", () => {
-  const clone = newDirectory('clone');
-  output(clone, 'git', 'clone', '--quiet', root, '.');
-  const caller = join(clone, 'docs');
+  const caller = join(freshClone(), 'docs');
   writeFileSync(join(caller, 'lines.txt'), `a\n${'b'.repeat(4321)}\nccc\n`);
   assert.match(output(caller, 'npm', 'start', '--', 'lines.txt'), /\b3, 4321\b/);
 });
