@@ -1,7 +1,8 @@
 // The benchmark's command line: picks sections, runs each in its own process, prints the tables.
 import { parseArgs } from 'node:util';
 import { inFreshProcess } from './lib/fresh-process.js';
-import { describeMachine, toMarkdown, writeToDocs } from './lib/report.js';
+import { writeToDocs } from './lib/pages.js';
+import { describeMachine, toMarkdown } from './lib/report.js';
 
 /** @type {Record<string, { module: string, title: string }>} */
 const SECTIONS = {
@@ -36,7 +37,7 @@ ${Object.entries(SECTIONS)
 
 A case is named in its table's first column, as in padding:tiny,tokens or sweep:reflect.
 
-  --write    put the figures of whole sections into bench/README.md
+  --write    put the figures of whole sections into bench/tables.md, and sum them up in bench/README.md
   --smoke    check every contender's output, and time nothing
   --fastest  report the fastest sample instead of the median, for tuning on a busy machine`;
 

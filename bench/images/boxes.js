@@ -14,15 +14,21 @@ const EFFORT = { rounds: 15, sampleMs: 10, warmUpMs: 100 };
 
 const next = randomIntegers(26);
 
+/**
+ * Whole pixels would give overlaps of just the threshold, which TensorFlow.js drops and torchvision keeps.
+ * @type {(least: number, most: number) => number}
+ */
+const pixels = (least, most) => next(100 * least, 100 * most) / 100;
+
 function anyBox() {
-  const [left, top] = [next(0, 540), next(0, 540)];
-  return [left, top, left + next(20, 100), top + next(20, 100)];
+  const [left, top] = [pixels(0, 540), pixels(0, 540)];
+  return [left, top, left + pixels(20, 100), top + pixels(20, 100)];
 }
 
 const objects = times(30, anyBox);
 const SCENES = {
   scattered: anyBox,
-  clustered: () => objects[next(0, objects.length - 1)].map((place) => place + next(-6, 6)),
+  clustered: () => objects[next(0, objects.length - 1)].map((place) => place + pixels(-6, 6)),
 };
 
 /** @type {import('../lib/report.js').Section} */

@@ -35,7 +35,7 @@ const TITLES = {
   onnx: 'ORT',
   loop: 'plain loop',
 };
-const EFFORT = { rounds: 15, sampleMs: 5 };
+const EFFORT = { rounds: 15, sampleMs: 5, settles: true };
 // A small case is mostly JS, which takes thousands of calls to reach its final speed.
 const WARM_UP_MS = { small: 300, large: 40 };
 

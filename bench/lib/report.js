@@ -1,7 +1,5 @@
-// What a section hands back, and how that becomes Markdown for the terminal and for the docs.
-import { readFile, writeFile } from 'node:fs/promises';
+// What a section hands back, and how that becomes Markdown.
 import os from 'node:os';
-import { drawChart } from './chart.js';
 
 /**
  * @typedef {import('./timing.js').Options & { wants: (name: string) => boolean }} Context
@@ -15,13 +13,12 @@ import { drawChart } from './chart.js';
  * @property {import('./chart.js').Bar[]} [bars] Drawn as the page's chart.
  */
 
-const PAGE = new URL('../README.md', import.meta.url);
-const CHART = new URL('../../docs/performance.svg', import.meta.url);
+export const MISSED = '**missed**';
 
 /** @param {Row} row */
 function verdict({ met }) {
   if (met === undefined) return '';
-  return met ? 'met' : '**missed**';
+  return met ? 'met' : MISSED;
 }
 
 /** @param {Table} table */
@@ -44,20 +41,4 @@ export const toMarkdown = (tables) => tables.map(tableToMarkdown).join('\n\n');
 export function describeMachine() {
   const processor = `${os.cpus()[0].model.trim()}, ${os.availableParallelism()} cores`;
   return `${processor}, ${os.type()} ${os.arch()}, Node ${process.versions.node}`;
-}
-
-/**
- * Replaces what stands between a section's two markers in the benchmark's page, and the manual's chart.
- * @param {string} section
- * @param {Table[]} tables
- */
-export async function writeToDocs(section, tables) {
-  const page = await readFile(PAGE, 'utf8');
-  const [open, close] = [`<!-- bench:${section} -->`, `<!-- /bench:${section} -->`];
-  const [start, end] = [page.indexOf(open), page.indexOf(close)];
-  if (start < 0 || end < start) throw new Error(`bench/README.md lacks ${open} … ${close}`);
-  const source = `_\`npm run bench -- ${section}\` on ${describeMachine()}._`;
-  const parts = [page.slice(0, start) + open, toMarkdown(tables), source, page.slice(end)];
-  await writeFile(PAGE, parts.join('\n\n'));
-  for (const { bars } of tables) if (bars) await writeFile(CHART, drawChart(bars));
 }

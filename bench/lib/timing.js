@@ -57,15 +57,17 @@ export async function timeCalls(job, calls) {
 /**
  * Warms each job up, sizes its samples to `sampleMs`, and times the jobs in turn.
  * @param {(() => unknown)[]} jobs
- * @param {{ rounds: number, sampleMs: number, warmUpMs: number }} effort
+ * @param {{ rounds: number, sampleMs: number, warmUpMs: number, settles?: boolean }} effort
+ *   With `settles`, an untimed sample first brings a quick job's data back into the caches.
  * @param {Options} options
  * @returns {Promise<number[]>} Milliseconds a call, for each job.
  */
-export async function timeJobs(jobs, { rounds, sampleMs, warmUpMs }, options) {
+export async function timeJobs(jobs, { rounds, sampleMs, warmUpMs, settles }, options) {
   const measurements = [];
   for (const job of jobs) {
     let calls = 1;
     const sample = async () => {
+      if (settles && calls > 1) await timeCalls(job, calls);
       const each = await timeCalls(job, calls);
       // A browser's coarse clock can read zero, so the count grows by bounded steps.
       calls = Math.min(calls * 8, Math.ceil(sampleMs / each));

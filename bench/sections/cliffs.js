@@ -3,7 +3,7 @@
 import { F, cat, createRng, randint, randperm, scope, stack } from 'tensordict-wasm';
 import { POINTWISE } from '../../bindings/table/pointwise.js';
 import { ratio } from '../lib/format.js';
-import { timeJobs } from '../lib/timing.js';
+import { median, timeJobs } from '../lib/timing.js';
 
 /**
  * @typedef {import('tensordict-wasm').Tensor} Tensor
@@ -13,7 +13,7 @@ import { timeJobs } from '../lib/timing.js';
  */
 
 const [ROWS, COLUMNS] = [96, 384];
-const EFFORT = { rounds: 3, sampleMs: 0.2, warmUpMs: 0.2 };
+const EFFORT = { rounds: 9, sampleMs: 0.2, warmUpMs: 0.2 };
 const MOST_OVER_FLOAT32 = 4;
 
 /** @type {DType[]} */
@@ -100,21 +100,49 @@ function takes(op, inputs) {
 
 /** @typedef {{ op: string, form: string, cost: number }} Cell `cost` is the time over float32's. */
 
+const REDUCTIONS = ['sum', 'mean', 'norm', 'logsumexp', 'topk', 'amax', 'argmax'];
+// prettier-ignore
+const SERIES = ['pow', 'exp', 'log', 'log1p', 'sin', 'cos', 'tanh', 'softmax', 'logSoftmax', 'logsumexp'];
+const isWide = (/** @type {string} */ form) => form.endsWith('64') || form === 'uint32';
+
+/** @type {Record<string, (cell: Cell) => boolean>} A slow case counts under the first that fits. */
+const REASONS = {
+  'float64 series have twice the terms, and take one element at a time': ({ op, form }) =>
+    form === 'float64' && SERIES.includes(op),
+  'wasm has few 64-bit vector instructions, and uint32 is computed in 64 bits': ({ form }) =>
+    isWide(form),
+  'integers are added up and ranked in 64 bits': ({ op, form }) =>
+    /int|bool/.test(form) && REDUCTIONS.includes(op),
+  'cheap math on 8 or 16 bits is mostly converting to 32 and back': ({ op, form }) =>
+    /8|16|bool/.test(form) && (op in POINTWISE || (op === 'matvec' && form === 'bool')),
+  'elements that are not neighbours are loaded one by one': ({ form }) =>
+    form === 'transposed' || form === 'stepped',
+};
+const NO_REASON = 'none known';
+
 /**
- * One row for each dtype and layout: its median op, its worst, and all that are over the target.
- * @param {string[]} forms
+ * The cases over the limit, by their reason.
  * @param {Cell[]} cells
  * @returns {import('../lib/report.js').Table}
  */
-function summarise(forms, cells) {
-  const rows = forms.map((form) => {
-    const own = cells.filter((cell) => cell.form === form).sort((a, b) => b.cost - a.cost);
-    const over = own.filter(({ cost }) => cost > MOST_OVER_FLOAT32);
-    const worst = own.slice(0, 3).map(({ op, cost }) => `${op} ${ratio(cost, 1)}`);
-    const median = ratio(own[own.length >> 1].cost, 1);
-    return { cells: [form, median, `${over.length} of ${own.length}`, worst.join(', ')] };
+function summarise(cells) {
+  const reasons = Object.keys(REASONS);
+  const reasonFor = (/** @type {Cell} */ cell) =>
+    reasons.find((reason) => REASONS[reason](cell)) ?? NO_REASON;
+  const slow = cells.filter(({ cost }) => cost > MOST_OVER_FLOAT32).sort((a, b) => b.cost - a.cost);
+  const rows = [...reasons, NO_REASON].map((reason) => {
+    const own = slow.filter((cell) => reasonFor(cell) === reason);
+    const worst = own.length > 0 ? `${ratio(own[0].cost, 1)}, ${own[0].op} of ${own[0].form}` : '–';
+    const figures = [reason, String(own.length), worst];
+    if (reason !== NO_REASON) return { cells: [...figures, ''] };
+    return { cells: [...figures, 'no case'], met: own.length === 0 };
   });
-  return { columns: ['input', 'median op', `ops over ${MOST_OVER_FLOAT32}×`, 'the slowest'], rows };
+  const note = `The median of all ${cells.length} cases is ${ratio(median(cells.map(({ cost }) => cost)), 1)}.`;
+  return {
+    columns: ['reason', `cases over ${MOST_OVER_FLOAT32}×`, 'slowest', 'target'],
+    rows,
+    note,
+  };
 }
 
 /** @type {import('../lib/report.js').Section} */
@@ -135,8 +163,9 @@ export async function run(context) {
     const times = await timeJobs(jobs, EFFORT, { ...context, fastest: true });
     cells.push(...taken[at].map(([form], i) => ({ op: name, form, cost: times[i] / times[0] })));
   }
+  if (context.cases.length === 0)
+    return [summarise(cells.filter(({ form }) => form !== 'float32'))];
   const forms = [...inputs.keys()].slice(1);
-  if (context.cases.length === 0) return [summarise(forms, cells)];
   const rows = ops.map(([op]) => {
     const costs = forms.map((form) => cells.find((cell) => cell.op === op && cell.form === form));
     return { cells: [op, ...costs.map((cell) => (cell ? ratio(cell.cost, 1) : '–'))] };

@@ -7,7 +7,7 @@ import { timeJobs } from '../lib/timing.js';
 /** @typedef {import('tensordict-wasm').DType} DType */
 
 const SHAPE = [10000, 384];
-const EFFORT = { rounds: 15, sampleMs: 5, warmUpMs: 100 };
+const EFFORT = { rounds: 15, sampleMs: 5, warmUpMs: 100, settles: true };
 
 /** @type {{ matrix: DType, vector: DType, result: DType, target?: number }[]} */
 const CASES = [

@@ -1,5 +1,5 @@
 // Pads rows of 1 byte to 4 KiB in every element size, mode and side, to find shapes that are slow.
-// Naming modes, as in `sweep:reflect`, lists each element size and side apart.
+// Naming modes, as in `sweep:reflect`, lists every shape.
 import { tensor } from 'tensordict-wasm';
 import { assertSameBytes, bytesOf, randomIntegers, times } from '../lib/data.js';
 import { KIB, ratio } from '../lib/format.js';
@@ -105,10 +105,10 @@ async function measure(noise, shape, context) {
 /**
  * @param {Point[]} points
  * @param {number} placement An index into a point's costs.
- * @param {(point: Point) => string} columnOf
  * @returns {import('../lib/report.js').Table}
  */
-function tabulate(points, placement, columnOf) {
+function tabulate(points, placement) {
+  const columnOf = (/** @type {Point} */ { size, side }) => `${size} B ${side}`;
   const columns = [...new Set(points.map(columnOf))].sort();
   const rows = ROW_BYTES.map((rowBytes) => {
     const inRow = points.filter((point) => point.rowBytes === rowBytes);
@@ -122,6 +122,27 @@ function tabulate(points, placement, columnOf) {
   });
   const title = `row bytes, ${placement === 0 ? 'out of place' : 'in place'}`;
   return { columns: [title, ...columns, 'target'], rows };
+}
+
+/**
+ * One row for each mode, out of place and in place together.
+ * @param {Point[]} points
+ * @returns {import('../lib/report.js').Table}
+ */
+function summarise(points) {
+  const rows = Object.keys(MODES).map((mode) => {
+    const own = points.filter((point) => point.mode === mode);
+    const costs = own.flatMap((point) => point.costs);
+    const worst = Math.max(...costs);
+    const { rowBytes } = /** @type {Point} */ (own.find((point) => point.costs.includes(worst)));
+    const over = costs.filter((cost) => cost > MOST_OVER_MEMCPY).length;
+    const figures = [ratio(median(costs), 1), `${ratio(worst, 1)} at ${rowBytes} B`];
+    return {
+      cells: [mode, ...figures, `${over} of ${costs.length}`, `worst ≤ ${MOST_OVER_MEMCPY}×`],
+      met: over === 0,
+    };
+  });
+  return { columns: ['mode', 'median', 'worst', 'shapes over the target', 'target'], rows };
 }
 
 /** @type {import('../lib/report.js').Section} */
@@ -150,8 +171,6 @@ export async function run(context) {
     ...shape,
     costs: [0, 1].map((placement) => median(passes[at].map((costs) => costs[placement]))),
   }));
-  /** @param {Point} point */
-  const columnOf = ({ mode, size, side }) =>
-    context.cases.length > 0 ? `${size} B ${side}` : mode;
-  return [0, 1].map((placement) => tabulate(points, placement, columnOf));
+  if (context.cases.length === 0) return [summarise(points)];
+  return [0, 1].map((placement) => tabulate(points, placement));
 }

@@ -42,7 +42,7 @@ for (const page of pages) {
 }
 
 test('every link to a file of the project leads to one', () => {
-  const broken = [...pages, 'bench/README.md'].flatMap((page) => {
+  const broken = [...pages, 'bench/README.md', 'bench/tables.md'].flatMap((page) => {
     const prose = readText(join(root, page)).replace(/```.*?```|`[^`\n]*`/gs, '');
     return Array.from(prose.matchAll(/\]\((?!\w+:)([^)#\s]+)/g), (match) => match[1])
       .filter((target) => !existsSync(join(root, dirname(page), target)))
