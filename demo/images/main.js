@@ -9,7 +9,7 @@ const USAGE = `Usage: npm run images -- read MODEL_FOLDER [picture ...]
        npm run images -- classify MODEL_FOLDER [picture ...]
        npm run images -- detect MODEL_FOLDER [picture ...]
 
-With no picture, it takes a built-in sample. docs/images.md says where the models come from.`;
+With no picture, it takes a built-in sample. docs/image-models.md says where the models come from.`;
 
 /** @param {string} name */
 const sample = (name) => fileURLToPath(new URL(`samples/${name}`, import.meta.url));
