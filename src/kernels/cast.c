@@ -135,9 +135,25 @@ static td_run skip(td_run run, size_t count) {
   return run;
 }
 
+// Packs elements a vector at a time, which is twice as fast as storing each. It says how many it
+// did.
+TD_INLINE size_t gather_vectors(uint8_t *to, td_run from, size_t count, size_t width) {
+  size_t per_vector = 16 / width, done = 0, at = 0;
+  for (; done + per_vector <= count; done += per_vector) {
+    td_vector vector;
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < per_vector; lane++, at += from.step) {
+      memcpy((uint8_t *)&vector + lane * width, from.data + at, width);
+    }
+    td_store(to + done * width, vector);
+  }
+  return done;
+}
+
 TD_INLINE void copy_run_of(td_run to, td_run from, size_t count, size_t width) {
+  size_t i = to.step == width ? gather_vectors(to.data, from, count, width) : 0;
 #pragma GCC unroll 4
-  for (size_t i = 0, to_at = 0, from_at = 0; i < count;
+  for (size_t to_at = i * to.step, from_at = i * from.step; i < count;
        i++, to_at += to.step, from_at += from.step) {
     uint64_t element;
     memcpy(&element, from.data + from_at, width);

@@ -80,7 +80,7 @@ TD_INLINE void load_pair(td_vector *pair, const uint8_t *from, td_dtype stored, 
 
 // Four rows by one column. Rows of a narrower dtype are converted as they are loaded.
 TD_INLINE void add_one_column(const td_dot_block *b, td_dtype row_dtype, td_dtype dtype) {
-  const uint8_t *row[] = {b->row[0], b->row[1], b->row[2], b->row[3]}, *column = b->column[0];
+  const uint8_t *row[] = {b->row[0], b->row[1], b->row[2], b->row[3]}, *column = b->column;
   size_t row_step = TD_DOT_BYTES / td_dtype_width(dtype) * td_dtype_width(row_dtype);
   td_vector sums[TD_ROWS_AT_ONCE] = {0};
   const uint8_t *end = column + b->bytes;
@@ -96,23 +96,31 @@ TD_INLINE void add_one_column(const td_dot_block *b, td_dtype row_dtype, td_dtyp
   add_lanes(b, 0, sums, dtype);
 }
 
-// Four rows by two columns, so that each vector that is loaded serves several products. The sums of
-// a larger block do not stay in x86's sixteen registers, which halves its speed.
-TD_INLINE void add_two_columns(const td_dot_block *b, td_dtype dtype) {
+// Four rows by two columns at a time, so that each vector that is loaded serves several products.
+// The sums of a larger block do not stay in x86's sixteen registers, which halves its speed. The
+// loop over the columns is here because V8 unrolls the inner one only if it is nested, which gains
+// 13%.
+TD_INLINE void add_column_pairs(const td_dot_block *b, size_t count, td_dtype dtype) {
   const uint8_t *row[] = {b->row[0], b->row[1], b->row[2], b->row[3]};
-  const uint8_t *column[] = {b->column[0], b->column[1]};
-  td_vector sums[2][TD_ROWS_AT_ONCE] = {0};
-  for (size_t at = 0, bytes = b->bytes; at < bytes; at += 16) {
+  for (size_t first = 0; first < count; first += 2) {
+    const uint8_t *left = b->column + first * b->column_step;
+    const uint8_t *column[] = {left, left + b->column_step};
+    td_vector sums[2][TD_ROWS_AT_ONCE] = {0};
+    size_t at = 0, bytes = b->bytes;
+    do {
 #pragma GCC unroll 2
-    for (size_t c = 0; c < 2; c++) {
+      for (size_t c = 0; c < 2; c++) {
 #pragma GCC unroll 4
-      for (size_t r = 0; r < TD_ROWS_AT_ONCE; r++) {
-        sums[c][r] = multiply_add(sums[c][r], td_load(row[r] + at), td_load(column[c] + at), dtype);
+        for (size_t r = 0; r < TD_ROWS_AT_ONCE; r++) {
+          sums[c][r] =
+              multiply_add(sums[c][r], td_load(row[r] + at), td_load(column[c] + at), dtype);
+        }
       }
-    }
+      at += 16;
+    } while (at < bytes);
+    add_lanes(b, first, sums[0], dtype);
+    add_lanes(b, first + 1, sums[1], dtype);
   }
-  add_lanes(b, 0, sums[0], dtype);
-  add_lanes(b, 1, sums[1], dtype);
 }
 
 // The dtypes that are multiplied in, and those that a single column's rows may have besides.
@@ -131,8 +139,8 @@ TD_INLINE void add_two_columns(const td_dot_block *b, td_dtype dtype) {
   }
 #define DEFINE_BOTH(dtype)                                                                         \
   DEFINE_ONE(dtype, dtype)                                                                         \
-  static void two_##dtype(const td_dot_block *b) {                                                 \
-    add_two_columns(b, dtype);                                                                     \
+  static void pairs_##dtype(const td_dot_block *b, size_t count) {                                 \
+    add_column_pairs(b, count, dtype);                                                             \
   }
 EACH_NARROWER(DEFINE_ONE)
 EACH_DTYPE(DEFINE_BOTH)
@@ -143,7 +151,7 @@ td_dot_loops td_find_dot_loops(td_dtype rows, td_dtype columns) {
     return (td_dot_loops){one_##row_dtype##_##dtype, NULL};
 #define FIND_BOTH(dtype)                                                                           \
   if (rows == (dtype) && columns == (dtype))                                                       \
-    return (td_dot_loops){one_##dtype##_##dtype, two_##dtype};
+    return (td_dot_loops){one_##dtype##_##dtype, pairs_##dtype};
   EACH_NARROWER(FIND_ONE)
   EACH_DTYPE(FIND_BOTH)
   return (td_dot_loops){NULL, NULL};

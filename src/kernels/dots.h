@@ -13,16 +13,17 @@ typedef union {
 } td_dot;
 
 typedef struct {
-  const uint8_t *row[TD_ROWS_AT_ONCE], *column[2];
-  size_t bytes; // of a column: a multiple of TD_DOT_BYTES
+  const uint8_t *row[TD_ROWS_AT_ONCE], *column;
+  size_t bytes;       // of a column: a multiple of TD_DOT_BYTES, and not 0
+  size_t column_step; // in bytes
   td_dot *dots;
   size_t stride; // from one row's dots to the next one's
 } td_dot_block;
 
-// Each adds the dot products of all the rows with the first column, or with both, to `dots`.
+// Each adds the dot products of all the rows to `dots`: with one column, or with an even `count`.
 typedef struct {
   void (*one_column)(const td_dot_block *block);
-  void (*two_columns)(const td_dot_block *block);
+  void (*column_pairs)(const td_dot_block *block, size_t count);
 } td_dot_loops;
 
 // The columns are float32, float64, int16, int32 or int64. The products of int16 add up in int32,

@@ -82,16 +82,13 @@ typedef struct {
 } piece;
 
 static void add_columns(td_dot_loops loops, td_dot_block *block, const td_vectors *columns) {
-  size_t step = columns->vector_stride * td_dtype_width(columns->dtype);
-  for (size_t c = 0; c < columns->count; c += 2, block->dots += 2) {
-    block->column[0] = columns->data + c * step;
-    if (c + 1 == columns->count) {
-      loops.one_column(block);
-      return;
-    }
-    block->column[1] = block->column[0] + step;
-    loops.two_columns(block);
-  }
+  size_t paired = columns->count - columns->count % 2;
+  block->column = columns->data;
+  if (paired > 0) loops.column_pairs(block, paired);
+  if (paired == columns->count) return;
+  block->column += paired * block->column_step;
+  block->dots += paired;
+  loops.one_column(block);
 }
 
 static void add_piece(td_dot *dots, const piece *p) {
@@ -99,14 +96,16 @@ static void add_piece(td_dot *dots, const piece *p) {
   td_dtype dtype = p->columns.dtype;
   size_t across = p->columns.count, groups = (p->rows.count - 1) / TD_ROWS_AT_ONCE + 1;
   td_dot_loops loops = td_find_dot_loops(p->rows.dtype, dtype);
-  bool has_loop = (across == 1 ? loops.one_column : loops.two_columns) != NULL;
+  bool has_loop = across == 1 ? loops.one_column != NULL : loops.column_pairs != NULL;
   bool packs_rows = !has_loop || p->rows.element_stride != 1 || p->padded > p->length;
   if (packs_rows) loops = td_find_dot_loops(dtype, dtype);
   // A processor fetches ahead in long streams, but not in short rows that are read side by side. So
   // a group takes one row from each quarter of a full tile, and the next group the rows after
   // those.
   size_t spacing = p->rows.count == TILE_ROWS && p->rows.element_stride == 1 ? groups : 1;
-  td_dot_block block = {.bytes = p->padded * td_dtype_width(dtype), .stride = spacing * across};
+  td_dot_block block = {.bytes = p->padded * td_dtype_width(dtype),
+                        .column_step = p->columns.vector_stride * td_dtype_width(dtype),
+                        .stride = spacing * across};
   for (size_t group = 0; group < groups; group++) {
     size_t first = spacing == 1 ? group * TD_ROWS_AT_ONCE : group;
     td_vectors rows = part_of(&p->rows, first, TD_ROWS_AT_ONCE, 0);
