@@ -1,5 +1,6 @@
 // Where onnxruntime-node differs from ONNX Runtime Web.
 import type { OnnxRuntime, OnnxTensor } from './onnx-types.js';
+import { isOnDevice } from './shared.js';
 
 export function isNative(ort: OnnxRuntime<unknown>): boolean {
   const versions = (ort as { env?: { versions?: { node?: string; web?: string } } }).env?.versions;
@@ -15,7 +16,7 @@ export function readyToFeed<Feeds extends Record<string, OnnxTensor>>(
   feeds: Feeds,
 ): Feeds {
   for (const tensor of Object.values(feeds)) {
-    if (tensor.type !== 'float16' || !isNative(ort)) continue;
+    if (tensor.type !== 'float16' || !isNative(ort) || isOnDevice(tensor)) continue;
     const { buffer, byteOffset, length } = tensor.data as Uint16Array;
     const bits = new Uint16Array(buffer, byteOffset, length);
     Object.defineProperty(tensor, 'data', { value: bits, configurable: true });

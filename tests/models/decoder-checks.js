@@ -51,6 +51,7 @@ const ENCODED_KINDS = {
   text_to_text: ['text_encoder', randomText],
   masked_text_to_text: ['text_encoder', randomText],
   audio_to_text: ['audio_encoder', randomAudio],
+  no_cross_cache: ['audio_encoder', randomAudio],
 };
 
 const pathOf = (kind) => `fixtures/decoders/${kind}.onnx`;

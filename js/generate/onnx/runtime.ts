@@ -1,5 +1,6 @@
 // Running a session, in the way that each build of ONNX Runtime needs.
 import { copyConstant, type Feeds, type TensorClass } from '../../adapters/onnx-feeds.js';
+import { readyToFeed } from '../../adapters/onnx-runtime.js';
 import { turnsOf, type InTurn } from '../../adapters/onnx-turns.js';
 import type { OnnxRuntime, OnnxSession, OnnxTensor } from '../../adapters/onnx-types.js';
 import { isOnDevice } from '../../adapters/shared.js';
@@ -21,7 +22,7 @@ export class Runtime {
   private takesBuffers = true;
 
   constructor(
-    ort: OnnxRuntime<unknown>,
+    private readonly ort: OnnxRuntime<unknown>,
     /** No run starts once it has aborted. */
     private readonly signal: AbortSignal,
   ) {
@@ -39,7 +40,7 @@ export class Runtime {
     this.signal.throwIfAborted();
     this.runs++;
     const fetches = wanted.length === session.outputNames.length ? [] : [wanted];
-    const start = () => session.run(feeds as never, ...(fetches as []));
+    const start = () => session.run(readyToFeed(this.ort, feeds) as never, ...(fetches as []));
     const outputs = await this.inTurn(start, this.signal);
     this.takesBuffers = Object.values(feeds).some(isDetached);
     return outputs;

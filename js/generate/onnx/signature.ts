@@ -100,13 +100,15 @@ function checkNames({ inputNames, outputNames }: OnnxSession, hasEncoder: boolea
   }
   const [needed, advice] = hasEncoder
     ? [
-        [ENCODER_STATES, 'past_key_values.0.decoder.key', 'use_cache_branch'],
+        [ENCODER_STATES, 'use_cache_branch'],
         'with an encoder, expected the decoder_model_merged.onnx of an export with its cache',
       ]
-    : [['past_key_values.0.key'], 'expected a decoder-only model that was exported with its cache'];
+    : [[], 'expected a decoder-only model that was exported with its cache'];
+  // A decoder that keeps no cache of the encoder's output, such as GPT-2's, has the plain names.
+  const firstKey = inputNames.find((name) => CACHE_INPUT.test(name)) ?? 'past_key_values.0.key';
   const caches = inputNames.filter((name) => name.startsWith('past_key_values.'));
   const presents = caches.map((name) => name.replace('past_key_values', 'present'));
-  const input = ['input_ids', ...needed].find((name) => !inputNames.includes(name));
+  const input = ['input_ids', ...needed, firstKey].find((name) => !inputNames.includes(name));
   if (input) fail(op, 'KEY', `the model has no input '${input}'; ${advice}`);
   const output = ['logits', ...presents].find((name) => !outputNames.includes(name));
   if (output) fail(op, 'KEY', `the model has no output '${output}'; ${advice}`);
