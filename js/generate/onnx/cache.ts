@@ -8,7 +8,7 @@ import type { OnnxTensor } from '../../adapters/onnx-types.js';
 import { isOnDevice } from '../../adapters/shared.js';
 import { ARRAY_TYPES } from '../../base/dtypes.js';
 import { cat, scope, tensor } from '../../index.js';
-import type { DType, PaddingSide, Source, Tensor, TypedArray } from '../../index.js';
+import type { DType, PaddingSide, Tensor, TypedArray } from '../../index.js';
 import { lengthOf, type Cache, type Row } from '../model.js';
 
 export interface OnnxCache extends Cache {
@@ -38,18 +38,35 @@ export function toOnnx(Class: TensorClass, source: Tensor): OnnxTensor {
   return new Class(dtype, data, shape);
 }
 
-/** A copy of one row of one tensor, padded or cropped to `length`. */
-function fitRow({ cache, at }: Row<OnnxCache>, part: number, length: number, side: PaddingSide) {
+/** `count` neighbouring rows of one cache, from `at` on. */
+interface Rows extends Row<OnnxCache> {
+  count: number;
+}
+
+/** Most rows keep their neighbours when another joins or leaves, and so can move together. */
+function gatherNeighbours(rows: Row<OnnxCache>[]): Rows[] {
+  const groups: Rows[] = [];
+  for (const { cache, at } of rows) {
+    const last = groups.at(-1);
+    if (last?.cache === cache && last.at + last.count === at) last.count++;
+    else groups.push({ cache, at, count: 1 });
+  }
+  return groups;
+}
+
+/** A copy of some rows of one tensor, padded or cropped to `length`. */
+function fitRows({ cache, at, count }: Rows, part: number, length: number, side: PaddingSide) {
   const { type, data, dims } = cache.tensors[part];
   const all = data as TypedArray;
   const size = all.length / dims[0];
-  const own = { type, data: all.subarray(at * size, (at + 1) * size), dims: [1, ...dims.slice(1)] };
-  const row: Tensor = tensor(own as Source);
+  const own = all.subarray(at * size, (at + count) * size);
+  const rows: Tensor = tensor({ type, data: own, dims: [count, ...dims.slice(1)] });
   const dim = lengthDimOf(dims);
   const extra = length - dims[dim];
-  if (extra <= 0) return row.narrow(dim, side === 'left' ? -extra : 0, length);
+  if (extra === 0) return rows;
+  if (extra < 0) return rows.narrow(dim, side === 'left' ? -extra : 0, length);
   const widths = side === 'left' ? [extra, 0] : [0, extra];
-  return row.pad([...Array<number>(2 * dim).fill(0), ...widths], { inplace: true });
+  return rows.pad([...Array<number>(2 * dim).fill(0), ...widths], { inplace: true });
 }
 
 /** A copy of these rows as one cache, without the columns that none of them uses. */
@@ -61,9 +78,10 @@ export async function joinRows(
 ): Promise<OnnxCache> {
   const caches = [...new Set(rows.map(({ cache }) => cache))];
   await download(caches.flatMap(tensorsOf));
+  const groups = gatherNeighbours(rows);
   const tensors = caches[0].tensors.map((_, part) =>
     scope(() => {
-      const pieces = rows.map((row) => fitRow(row, part, length, side));
+      const pieces = groups.map((group) => fitRows(group, part, length, side));
       return toOnnx(Class, pieces.length === 1 ? pieces[0] : cat(pieces, 0));
     }),
   );
@@ -84,7 +102,7 @@ export async function splitRow(
   const lengths = bounds.slice(1).map((end, at) => end - bounds[at]);
   const pieces = row.cache.tensors.map((_, part) =>
     scope(() => {
-      const whole = fitRow(row, part, lengthOf(row), side);
+      const whole = fitRows({ ...row, count: 1 }, part, lengthOf(row), side);
       return lengths.map((length, at) => toOnnx(Class, whole.narrow(2, bounds[at], length)));
     }),
   );
@@ -102,7 +120,7 @@ export function concatParts(
   const tensors = parts[0].cache.tensors.map((_, part) =>
     scope(() => {
       const pieces = parts.map(({ cache, length }) =>
-        fitRow({ cache, at: 0 }, part, length, 'right'),
+        fitRows({ cache, at: 0, count: 1 }, part, length, 'right'),
       );
       return toOnnx(Class, cat(pieces, 2));
     }),
