@@ -18,15 +18,12 @@ const LEAST_LEAD = 5;
 
 /**
  * All users talk at once, and each asks again as soon as an answer has ended.
- * @type {(reuse: boolean, smoke: boolean) => Promise<Turn[][]>}
+ * @type {(system: string, reuse: boolean, smoke: boolean) => Promise<Turn[][]>}
  */
-async function converse(reuse, smoke) {
-  const { chat, CONVERSATIONS, ort, session, systemPrompt } = await fromTests(
-    'models/generation-reference.js',
-  );
+async function converse(system, reuse, smoke) {
+  const { chat, CONVERSATIONS, ort, session } = await fromTests('models/generation-reference.js');
   const { tokenizer, eosTokenId, contextLength } = chat;
   const decoder = createDecoder(ort, session, { tokenizer, eosTokenId, contextLength, reuse });
-  const system = systemPrompt(smoke ? 10 : SYSTEM_TOKENS);
 
   /** @param {string[]} questions */
   async function user(questions) {
@@ -66,10 +63,12 @@ function countNew(turns) {
 
 /** @type {(smoke: boolean) => Promise<Table>} */
 export async function chatServer(smoke) {
-  const time = stopwatchOn((await fromTests('models/generation-reference.js')).session);
+  const { session, systemPrompt } = await fromTests('models/generation-reference.js');
+  const system = systemPrompt(smoke ? 10 : SYSTEM_TOKENS);
+  const time = stopwatchOn(session);
   /** @param {boolean} reuse */
   async function measure(reuse) {
-    const { value, fed, ...timing } = await time(() => converse(reuse, smoke));
+    const { value, fed, ...timing } = await time(() => converse(system, reuse, smoke));
     const turns = value.flat();
     // Each token of an answer but its last is fed too.
     const read = fed - sum(turns.map(({ tokens }) => tokens.length - 1));

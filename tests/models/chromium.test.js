@@ -62,10 +62,10 @@ test('TensorFlow.js on WebGPU is read without blocking', async () => {
   await page.close();
 });
 
-test('a decoder on WebGPU keeps its cache there, and frees it', async () => {
+test('a decoder on WebGPU steps with its cache there, and keeps none there for reuse', async () => {
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/?webgpu`);
   const result = await page.evaluate(async () => (await import('/page.js')).generate());
-  assert.deepEqual(result, { batched: true, fedFromGpu: true, leftOnGpu: 0 });
+  assert.deepEqual(result, { batched: true, fedFromGpu: true, reused: true, leftOnGpu: 0 });
   await page.close();
 });

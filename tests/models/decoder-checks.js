@@ -100,11 +100,22 @@ export async function generateOnWebGpu(host) {
   };
   const decoder = createDecoder(ort, session);
   await checkUnderTraffic(decoder, jobs, expected, random);
+  const [{ prompt, options: request }] = jobs;
+  const again = await decoder.generate(prompt, request);
+  expectEqual(answerOf(again), expected[0]);
+
+  // The last cache is downloaded and kept a little after its answer. Closing would hide any that stay.
+  const onGpu = () => keys.filter(({ location }) => location === 'gpu-buffer').length;
+  for (let wait = 0; wait < 500 && onGpu() > 0; wait++) {
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  const leftOnGpu = onGpu();
   await decoder.close();
   return {
     batched: decoder.stats().batched,
     fedFromGpu: fedFrom.has('gpu-buffer'),
-    leftOnGpu: keys.filter(({ location }) => location === 'gpu-buffer').length,
+    reused: again.reusedTokens > 0,
+    leftOnGpu,
   };
 }
 
