@@ -27,6 +27,7 @@ async function converse(system, reuse, smoke) {
 
   /** @param {string[]} questions */
   async function user(questions) {
+    /** @type {{ role: string, content: string }[]} */
     const messages = [];
     /** @type {Turn[]} */
     const turns = [];

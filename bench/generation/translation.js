@@ -48,7 +48,7 @@ export async function translation(smoke) {
     },
     {
       cells: [
-        'a plain loop, one at a time',
+        'one text at a time, in a plain loop',
         plain.speed.toFixed(1),
         percent(plain.outside),
         ratio(lead),
