@@ -19,7 +19,7 @@ const HEADLINES = [
   ['Padding a batch of tokens', 'padding', 'tokens', 'lead', "the fastest peer's speed"],
   ['A mean over tokens, with a mask', 'math', 'masked-mean', 'lead', "the fastest peer's speed"],
   ['A matrix product', 'math', 'matmul', 'lead', "the fastest peer's speed"],
-  ['Searching an int8 index', 'quantised', 'int8, int8', 'over float32', "float32's time"],
+  ['Searching a large int8 index', 'quantised', '300 MB, int8 by int8', 'over float32', "float32's time"],
   ['Batching samples of mixed lengths', 'batching', 'small attention model', 'arrival ÷ batcher', 'the speed of fixed batches'],
   ['Embedding texts', 'search', 'one at a time', 'lead', "Transformers.js's speed, one at a time"],
   ['A model on two workers', 'workers', 'all-MiniLM', 'gain', "one thread's speed"],

@@ -31,11 +31,14 @@ TD_INLINE void td_widen(td_floats4 *floats, td_shorts8 shorts, td_dtype dtype) {
     td_widen_float16(floats, shorts);
     return;
   }
-  td_join_halves(floats, (td_shorts8){0}, shorts);
-  if (dtype == TD_BFLOAT16) return;
-  // The compiler would convert the shorts one by one, but does not see through this shift.
-  floats[0] = __builtin_convertvector((td_ints4)floats[0] >> 16, td_floats4);
-  floats[1] = __builtin_convertvector((td_ints4)floats[1] >> 16, td_floats4);
+  if (dtype == TD_BFLOAT16) {
+    td_join_halves(floats, (td_shorts8){0}, shorts);
+    return;
+  }
+  // The last place of 2^23 is 1, so these are 2^23 plus each integer, made unsigned by adding 2^15.
+  td_join_halves(floats, shorts ^ INT16_MIN, (td_shorts8){0} + 0x4B00);
+  floats[0] -= 0x1p23F + 0x1p15F;
+  floats[1] -= 0x1p23F + 0x1p15F;
 }
 
 // Loads eight elements of 16 bits, or of int8 or uint8, which it extends.
