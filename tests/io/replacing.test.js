@@ -184,4 +184,6 @@ test('after a process is killed between its renames, the old folder loads', asyn
   await assert.rejects(load(join(dirname(path), `${name}-2`)), { code: 'ENOENT' });
   await saveMade(version(3), path);
   assert.deepEqual(await valuesAt(path), valuesOf(3));
+  fs.rmSync(path, { recursive: true });
+  await assert.rejects(load(path), { code: 'ENOENT' });
 });

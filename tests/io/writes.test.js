@@ -2,8 +2,20 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { lazyStack, memory, ones, scope, stack, TensorDict, zeros } from 'tensordict-wasm';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  lazyStack,
+  memory,
+  NonTensor,
+  ones,
+  openScope,
+  scope,
+  stack,
+  TensorDict,
+  zeros,
+} from 'tensordict-wasm';
 import { load, save, toBytes } from 'tensordict-wasm/io';
+import { CALLS, fillSlots, isOurs, observe } from '../faults/calls.js';
 import { failsWith, snapshot, test } from '../support/index.js';
 import { consume, loaded, newFolder, randomTensor } from './support.js';
 
@@ -55,6 +67,48 @@ for (const [name, write] of Object.entries(WRITES)) {
     assert.deepEqual(await loaded(await asNpy, undefined, snapshot), expected.entries[0][1]);
   });
 }
+
+/** The tensors and containers among some arguments and their options. */
+function savableIn(value) {
+  if (isOurs(value)) return value instanceof NonTensor ? [] : [value];
+  const hasParts = Array.isArray(value) || value?.constructor === Object;
+  return hasParts ? Object.values(value).flatMap(savableIn) : [];
+}
+
+test('no public call reaches a save of its receiver or of an argument', async () => {
+  const saveAll = (inputs) => Promise.all(inputs.map((input) => toBytes(input)));
+  const writers = new Set();
+  for (const call of CALLS) {
+    const made = openScope();
+    const [receiver, args] = made.run(() => [call.receiver(), fillSlots(call.args())]);
+    const inputs = savableIn([receiver, args]);
+    const [before, expected] = [scope(() => observe(inputs)), await saveAll(inputs)];
+    const saving = saveAll(inputs);
+    scope(() => void call.run(receiver, args));
+    if (
+      !isDeepStrictEqual(
+        scope(() => observe(inputs)),
+        before,
+      )
+    )
+      writers.add(call.name);
+    assert.deepEqual(await saving, expected, call.label);
+    made.dispose();
+  }
+  for (const name of ['add_', 'append', 'deleteRows', 'pad']) assert.ok(writers.has(name), name);
+});
+
+test('a write from an overlapping view gives the same values during a save', async () => {
+  for (const method of ['add_', 'copy_']) {
+    const [x, twin] = [0, 1].map(() => randomTensor('int32', [5000]));
+    const shift = (t) => scope(() => void t.narrow(0, 1, 4999)[method](t.narrow(0, 0, 4999)));
+    shift(twin);
+    const saving = toBytes(x);
+    shift(x);
+    await saving;
+    assert.deepEqual(consume(x), consume(twin));
+  }
+});
 
 test('a save that begins during a loan has the values of its call, and needs no room', async () => {
   memory.release();

@@ -6,7 +6,7 @@ import { fileOf } from '../pieces.js';
 import { followLinks, inTurn, makeNewFolder, randomName, writeNewFile } from './files.js';
 import { listFolder, type Listing } from './own-files.js';
 import { fs, hasCode, paths, unlessMissing, type Stats } from './system.js';
-import { readOneVersion, STEPPED_ASIDE, workFolderOf } from './versions.js';
+import { listSteppedAside, readOneVersion, STEPPED_ASIDE, workFolderOf } from './versions.js';
 
 /** macOS puts this in any folder that a person looks at, so it is no reason to refuse a save. */
 const FINDER_SETTINGS = '.DS_Store';
@@ -89,6 +89,11 @@ async function isInTheWay(error: unknown, target: string): Promise<boolean> {
   return hasCode(error, 'EPERM') && (await unlessMissing(fs().stat(target))) !== undefined;
 }
 
+async function renameIfThere(from: string, to: string): Promise<boolean> {
+  const renaming = fs().rename(from, to);
+  return (await unlessMissing(renaming.then(() => true))) ?? false;
+}
+
 /**
  * Node cannot swap two folders, so the old one steps aside first. If another save's folder takes the
  * free place, that one steps aside too. Gives the paths of all that did.
@@ -97,14 +102,7 @@ async function putInPlace(draft: string, target: string): Promise<string[]> {
   const asides: string[] = [];
   for (;;) {
     const aside = `${draft}-${asides.length}${STEPPED_ASIDE}`;
-    if (
-      await unlessMissing(
-        fs()
-          .rename(target, aside)
-          .then(() => true),
-      )
-    )
-      asides.push(aside);
+    if (await renameIfThere(target, aside)) asides.push(aside);
     try {
       await fs().rename(draft, target);
       return asides;
@@ -158,7 +156,9 @@ export function replaceFolder(path: string, items: Item[]): Promise<void> {
       await writeItems(draft, items, old?.listing);
       // Something may have taken the place while the files were being written.
       if (!old) await inspectOld(target);
-      const asides = await putInPlace(draft, target);
+      // A version that a killed process left aside would load again if the folder were deleted.
+      const asides = await listSteppedAside(target);
+      asides.push(...(await putInPlace(draft, target)));
       // The save has succeeded, whatever becomes of the old version.
       for (const aside of asides) await retire(aside, target).catch(ignore);
     } finally {

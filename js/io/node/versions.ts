@@ -19,12 +19,17 @@ export function workFolderOf(target: string): string {
   return besideTarget(target, '.saving.partial');
 }
 
-async function findSteppedAside(target: string): Promise<string | undefined> {
+export async function listSteppedAside(target: string): Promise<string[]> {
   const work = workFolderOf(target);
+  const names = (await unlessMissing(fs().readdir(work))) ?? [];
+  return names
+    .filter((name) => name.endsWith(STEPPED_ASIDE))
+    .map((name) => paths().join(work, name));
+}
+
+async function findSteppedAside(target: string): Promise<string | undefined> {
   let latest: { path: string; time: number } | undefined;
-  for (const name of (await unlessMissing(fs().readdir(work))) ?? []) {
-    if (!name.endsWith(STEPPED_ASIDE)) continue;
-    const path = paths().join(work, name);
+  for (const path of await listSteppedAside(target)) {
     const time = (await unlessMissing(fs().stat(path)))?.ctimeMs;
     if (time !== undefined && (!latest || time > latest.time)) latest = { path, time };
   }

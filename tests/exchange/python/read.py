@@ -36,8 +36,8 @@ def read(path: Path) -> Any:
 
 def save_again(container: Any, path: Path) -> Any:
     """Gives what the new file holds."""
-    # Python reads these from safetensors, but cannot write them: a non-tensor in a lazy stack, which
-    # it refuses, and a tensor under the key __metadata__, with which it damages the file.
+    # Python reads these from safetensors, but cannot write them: a non-tensor in a lazy stack,
+    # which it refuses, and a tensor under the key __metadata__, with which it damages the file.
     if path.suffix == ".safetensors" and "__metadata__" not in container.keys():
         with suppress(TypeError):
             to_safetensors(container, path)
