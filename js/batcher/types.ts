@@ -199,9 +199,10 @@ export interface BatcherOptions<Sample = unknown, Result = Row, Run = Runner> ex
    *
    * To test the choice, a batch's most padded sample runs again alone before anybody is answered.
    * That is done for each runner's first batch of unlike samples, then with a second sample too; for
-   * each batch with twice the ratio of padding to length yet tested; and whenever the number of
-   * samples has trebled. On a difference the batcher steps down for good, runs the batch again, and
-   * starts its tests anew.
+   * each batch with twice the samples, the length or the ratio of padding to length yet tested; and
+   * whenever the number of samples has trebled. A sample that is empty or all zeros shows little, so
+   * it does not stand for the others. On a difference the batcher steps down for good, runs the
+   * batch again, and starts its tests anew.
    *
    * Floats may differ by 1e-3 of the output's largest finite magnitude in the batch, values of
    * -1e4 and below aside, or by 2e-2 if the model's outputs hold only what float16 can. NaN equals

@@ -113,6 +113,63 @@ test('n samples cost O(log n) extra runs, and more padding is tested at once', a
   assertChoice(batcher, 'equal');
 });
 
+test('a batch that is much longer, or has many more samples, is tested at once', async () => {
+  for (const [dim, late] of [
+    [0, range(8).map((i) => ({ x: Array(4 + (i % 2)).fill(4) }))],
+    [1, fours(6, 10)],
+  ]) {
+    const run = (batch) => ({ y: maskedMean(batch).mul(batch.get('x').shape[dim] > 7 ? 2 : 1) });
+    const batcher = together({ run });
+    for (let i = 0; i < 12; i++) await batcher.map(fours(2, 5));
+    assertChoice(batcher, 'padded');
+    assert.deepEqual((await batcher.map(late))[0], [4]);
+  }
+});
+
+test('samples that are empty or all zeros do not vouch for the others', async () => {
+  const run = (batch) => ({
+    y: batch
+      .get('x')
+      .sum(1)
+      .div(Math.max(batch.get('x').shape[1], 1)),
+  });
+  for (const x of [[], [0]]) {
+    const rows = await together({ run }).map([{ x }, { x }, ...fours(3, 4)]);
+    assert.deepEqual(rows, [[0], [0], [4], [4]]);
+    const batcher = together({ run });
+    await batcher.map([{ x }, ...fours(4, 4, 4)]);
+    assertChoice(batcher, 'padded');
+    assert.deepEqual(await batcher.map(fours(3, 4)), [[4], [4]]);
+  }
+
+  const scaled = together({
+    windows: { length: 1, merge: 'stitch' },
+    run: (batch) => ({ y: batch.get('x').div(batch.get('x').amax().maximum(1)) }),
+  });
+  assert.deepEqual(await scaled.submit({ x: [0, 0, 2, 4] }), [0, 0, 1, 1]);
+
+  const often = together({ run: (batch) => ({ y: batch.get('x').sum(1) }) });
+  for (let i = 0; i < 100; i++) await often.map([{ x: [0] }, ...fours(8, 9)]);
+  assert.ok(often.stats().checks < 12, `${often.stats().checks} checks`);
+});
+
+test('a value that fits 16 bits by chance does not widen the tolerance', async () => {
+  const run = (batch) => ({ y: maskedMean(batch).add((batch.get('x').shape[1] - 2) * 0.01) });
+  const rows = await together({ run }).map([{ x: [2, 3] }, { x: range(5) }]);
+  assert.deepEqual(rows[0], [2.5]);
+});
+
+test('an output that follows its input only up to some size steps down there', async () => {
+  const batcher = together({ run: (batch) => ({ y: batch.get('x').index(':', ':4') }) });
+  for (const lengths of [
+    [1, 4],
+    [3, 5],
+  ]) {
+    const rows = await batcher.map(fours(...lengths));
+    assert.deepEqual(rows, [Array(lengths[0]).fill(4), [4, 4, 4, 4]]);
+  }
+});
+
 test('each field is tested by the sample that is padded most in it', async () => {
   const batcher = together({
     collate: { fields: { x: { mask: 'mask' }, other: true } },

@@ -1,7 +1,7 @@
 // The batcher's `windows`: the ways to merge, which fields are cut, the queue, and bad options.
 import assert from 'node:assert/strict';
 import { createBatcher, memory, nonTensorStack, planWindows, tensor } from 'tensordict-wasm';
-import { test } from '../support/index.js';
+import { failsWith, test } from '../support/index.js';
 import { gated, MIB, nextTurn, range } from './support.js';
 
 const echo = (batch) => batch;
@@ -320,5 +320,15 @@ test('a sample that its windows do not suit is rejected, by name', async () => {
   ]) {
     const batcher = createBatcher({ run: echo, windows: { length: 4, ...windows }, ...others });
     await assert.rejects(batcher.submit(sample), { code, message });
+  }
+});
+
+test('an output that cannot be stitched gets a message that names merge', async () => {
+  for (const pool of [(x) => x.sum(1), (x) => x.sum(1).unsqueeze(1)]) {
+    const batcher = createBatcher({
+      windows: { length: 4, merge: 'stitch' },
+      run: (batch) => ({ each: batch.get('x'), pooled: pool(batch.get('x')) }),
+    });
+    await assert.rejects(batcher.submit({ x: range(8) }), failsWith('SHAPE', 'windows.merge'));
   }
 });

@@ -1,14 +1,15 @@
 // The test of one batch: one of its samples runs again alone, and the two rows are compared.
 import type { TensorDict } from '../../api/tensordict.js';
+import type { TensorRecord } from '../../base/dtypes.js';
 import { isOutOfRoom } from '../../base/errors.js';
 import { isFloatRecord, valuesOf } from '../queue/row-values.js';
-import type { QueuedSample } from '../queue/samples.js';
+import { isBlank, type QueuedSample } from '../queue/samples.js';
 import type { Choice } from './choice.js';
 import { have16Bits, ROUNDING, ROUNDING_OF_16_BITS } from './closeness.js';
 import { findDifference, pairOfOwnPlaces, type Difference, type Pair } from './differences.js';
 import type { LearnedTrims } from './learned-trims.js';
 import { hasSharedPadding, paddedDimsOf, type PaddedDim } from './padded-dims.js';
-import type { Schedule } from './schedule.js';
+import type { Outline, Schedule } from './schedule.js';
 import type { ShapeWatch } from './shape-watch.js';
 import { rankSuspects } from './suspects.js';
 
@@ -47,12 +48,15 @@ type Differences = Map<string, Difference>;
 const column = (rows: (object | undefined)[], name: string): unknown[] =>
   rows.map((row) => row && valuesOf(row).get(name)?.value);
 
+const floatsOf = (row: object): TensorRecord[] =>
+  [...valuesOf(row).values()].map(({ value }) => value).filter(isFloatRecord);
+
 export class BatchTest {
   #suspects: number[] = [];
   readonly #tester: Tester;
   readonly #runner: object;
   readonly #group: string;
-  readonly #dims: PaddedDim[];
+  readonly #outline: Outline;
   readonly #schedule: Schedule;
   readonly #isDue: boolean;
 
@@ -60,25 +64,30 @@ export class BatchTest {
     this.#tester = tester;
     this.#runner = runner;
     this.#group = samples[0].layout.group;
-    this.#dims = paddedDimsOf(samples);
+    this.#outline = {
+      count: samples.length,
+      dims: paddedDimsOf(samples),
+      isBlank: (row) => isBlank(samples[row]),
+    };
     this.#schedule = tester.choice.schedule;
-    this.#isDue = this.#schedule.isDue(runner, samples.length, this.#dims);
+    this.#isDue = this.#schedule.isDue(runner, this.#outline);
   }
 
   /** Looks at the batch before its runner can change it, and gives the `modelRows` to keep. */
   prepare(batch: TensorDict): number[] {
-    if (this.#isDue) this.#suspects = rankSuspects(batch, this.#dims);
+    if (this.#isDue) this.#suspects = rankSuspects(batch, this.#outline);
     return this.#suspects.slice(0, MODEL_ROWS);
   }
 
   /** Says whether the callers may have the rows, which it makes ready for them. */
   async judge(answers: Answers, runAlone: RunAlone): Promise<boolean> {
     const { choice, trims } = this.#tester;
-    const hasPadding = hasSharedPadding(this.#dims);
+    const hasPadding = hasSharedPadding(this.#outline.dims);
     const done = new Set(answers.failures.keys());
     const rowsAlone = new Map<number, object>();
     let passesNeeded = this.#schedule.samplesToTest(this.#runner);
     let withoutAnswer = 0;
+    if (choice.batching === 'padded') this.#watchShapes(answers);
     // Another runner's test may step down meanwhile.
     while (choice.admits(hasPadding) && withoutAnswer < MOST_WITHOUT_ANSWER) {
       const row = this.#nextRow(answers, done, passesNeeded > 0);
@@ -89,7 +98,7 @@ export class BatchTest {
       if (!differences) {
         withoutAnswer++;
       } else if (differences.size === 0) {
-        this.#schedule.recordPass(this.#runner, this.#dims, row);
+        this.#schedule.recordPass(this.#runner, this.#outline, row);
         passesNeeded--;
       } else {
         this.#recordDifferences(differences, hasPadding);
@@ -98,16 +107,19 @@ export class BatchTest {
       }
     }
     if (withoutAnswer > 0) this.#schedule.recordNoAnswer();
-    if (choice.batching === 'padded') this.#watchShapes(answers);
     if (!choice.admits(hasPadding)) return false;
-    if (hasPadding) trims.cutInPlace(answers.rows, this.#dims);
+    if (hasPadding) trims.cutInPlace(answers.rows, this.#outline.dims);
     for (const [row, alone] of rowsAlone) answers.rows[row] = alone;
     return true;
   }
 
   #watchShapes({ rows }: Answers): void {
     const tester = this.#tester;
-    const changing = tester.shapes.findChanging(this.#group, rows[0], this.#dims);
+    const { dims } = this.#outline;
+    const changing = [
+      ...tester.shapes.findChanging(this.#group, rows[0], dims),
+      ...tester.trims.findStrays(rows[0], dims),
+    ];
     const name = changing.find((each) => tester.trimRuleOf(each) === undefined);
     if (name !== undefined) tester.choice.recordDifference(`the output '${name}'`, true);
   }
@@ -115,8 +127,8 @@ export class BatchTest {
   #nextRow({ rows }: Answers, done: Set<number>, needsSuspect: boolean): number | undefined {
     const candidates = [
       needsSuspect ? this.#suspects.find((row) => !done.has(row)) : undefined,
-      this.#isDue ? this.#schedule.rowWithUntestedPadding(this.#dims) : undefined,
-      this.#tester.trims.rowInDoubt(rows, this.#dims),
+      this.#isDue ? this.#schedule.rowWithUntestedPadding(this.#outline) : undefined,
+      this.#tester.trims.rowInDoubt(rows, this.#outline.dims),
     ];
     return candidates.find((row) => row !== undefined && !done.has(row));
   }
@@ -136,7 +148,7 @@ export class BatchTest {
   async #lastingDifferences(answers: Answers, row: number, alone: Answers, runAlone: RunAlone) {
     try {
       this.#learnTrims(answers, row, alone);
-      const differences = this.#compare(answers, row, alone, this.#dims);
+      const differences = this.#compare(answers, row, alone, this.#outline.dims);
       const again = differences.size > 0 && (await runAlone(row));
       if (again) for (const [name] of this.#compare(again, 0, alone, [])) differences.delete(name);
       return differences;
@@ -150,7 +162,7 @@ export class BatchTest {
     const valuesAlone = valuesOf(alone.rows[0]);
     for (const [name, { value }] of valuesOf(rows[row])) {
       if (this.#tester.trimRuleOf(name) !== undefined) continue;
-      this.#tester.trims.learn(name, value, valuesAlone.get(name)?.value, this.#dims, row);
+      this.#tester.trims.learn(name, value, valuesAlone.get(name)?.value, this.#outline.dims, row);
     }
   }
 
@@ -163,16 +175,20 @@ export class BatchTest {
       pairs.set(`the output '${name}'`, pair);
     }
     // Labels hide a difference that is too small to change them, so the floats behind them count too.
-    const modelValues = valuesOf(alone.modelRows?.[0] ?? alone.rows[0]);
+    const modelRowAlone = alone.modelRows?.[0] ?? alone.rows[0];
     if (modelRows[row] && [...valuesAlone.values()].some(({ value }) => !isFloatRecord(value))) {
-      for (const [name, { value }] of modelValues) {
+      for (const [name, { value }] of valuesOf(modelRowAlone)) {
         const values = column(modelRows, name);
         if (values[row])
           pairs.set(`run's output '${name}'`, pairOfOwnPlaces(values, value, dims, row));
       }
     }
-    const floats = [...modelValues.values()].map(({ value }) => value).filter(isFloatRecord);
-    const rounding = (): number => (have16Bits(floats) ? ROUNDING_OF_16_BITS : ROUNDING);
+    // A few floats, such as a mean of 2.5, may fit 16 bits by chance, but hardly in both runs.
+    const modelRowsOfSample = [modelRowAlone, modelRows[row] ?? rows[row]];
+    const rounding = (): number =>
+      modelRowsOfSample.every((each) => have16Bits(floatsOf(each)))
+        ? ROUNDING_OF_16_BITS
+        : ROUNDING;
     const found = [...pairs].map(([name, pair]) => [name, findDifference(pair, rounding)] as const);
     return new Map(found.filter(([, difference]) => difference !== 'none'));
   }

@@ -25,6 +25,16 @@ export class LearnedTrims {
     });
   }
 
+  /** The outputs that have followed an input and now do not, as one that is capped at some size. */
+  findStrays(row: object, dims: PaddedDim[]): string[] {
+    if (this.#byOutput.size === 0) return [];
+    return [...valuesOf(row)].flatMap(([name, { value }]) => {
+      const followed = [...(this.#byOutput.get(name)?.values() ?? [])];
+      const expected = followed.filter((ids) => dims.some(({ id }) => ids.includes(id)));
+      return this.#inputsOf(name, value, dims).length < expected.length ? name : [];
+    });
+  }
+
   /** A row that would be cut differently by the inputs that one output may be following. */
   rowInDoubt(rows: object[], dims: PaddedDim[]): number | undefined {
     if (this.#byOutput.size === 0) return undefined;

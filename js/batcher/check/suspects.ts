@@ -3,6 +3,7 @@ import { scope } from '../../api/scope.js';
 import { Tensor } from '../../api/tensor.js';
 import type { TensorDict } from '../../api/tensordict.js';
 import { hasSharedPadding, paddingRatio, type PaddedDim } from './padded-dims.js';
+import type { Outline } from './schedule.js';
 
 /** The rows from the highest score down. Of equals the later comes first, as more rows precede it. */
 function rowsByScore(scores: number[]): number[] {
@@ -28,17 +29,16 @@ function areAlike(batch: TensorDict): boolean {
   return batch.narrow(0, 0, others).equals(batch.narrow(0, 1, others));
 }
 
-/**
- * The rows to test, the best first, or none if the samples are all alike. Padding sways the most
- * padded sample most. With none, a scale that the batch shares sways the one of the smallest values.
- */
-export function rankSuspects(batch: TensorDict, dims: readonly PaddedDim[]): number[] {
+/** Padding sways the most padded sample most. With none, a shared scale sways the smallest values. */
+function scoresOf(batch: TensorDict, dims: readonly PaddedDim[]): number[] {
   if (hasSharedPadding(dims)) {
     const ratioOf = (row: number): number => Math.max(...dims.map((dim) => paddingRatio(dim, row)));
-    return rowsByScore(dims[0].sizesAlone.map((_, row) => ratioOf(row)));
+    return dims[0].sizesAlone.map((_, row) => ratioOf(row));
   }
-  return scope(() => {
-    if (areAlike(batch)) return [];
-    return rowsByScore(magnitudesOf(batch).map((magnitude) => -magnitude));
-  });
+  return scope(() => (areAlike(batch) ? [] : magnitudesOf(batch).map((magnitude) => -magnitude)));
+}
+
+/** The rows to test, the best first, or none if the samples are all alike. */
+export function rankSuspects(batch: TensorDict, { dims, isBlank }: Outline): number[] {
+  return rowsByScore(scoresOf(batch, dims).map((score, row) => (isBlank(row) ? -Infinity : score)));
 }

@@ -182,6 +182,12 @@ function valueAt({ values, selections }: QueuedSample, at: number): Value {
   return selection ? select('collate', values[at], selection) : values[at];
 }
 
+/** Whether the field that gives the sample its length is empty, or holds only zeros. */
+export function isBlank(sample: QueuedSample): boolean {
+  const { lengthPart } = sample.layout;
+  return !!lengthPart && !(valueAt(sample, lengthPart.at).data as unknown[]).some(Boolean);
+}
+
 /** The samples must be of one group. The batch has its keys in the order of the first. */
 export function collateQueued(batch: QueuedSample[]): TensorDict {
   const { structure, parts } = batch[0].layout;

@@ -18,6 +18,8 @@ export interface Rule {
   like?: string;
   dims?: number[];
   length?: (length: number) => number;
+  /** Whether it is trimmed only because `windows.merge` stitches it. */
+  isForStitching?: boolean;
 }
 
 /** By output. Null turns off what the runner would have trimmed. */
@@ -35,6 +37,8 @@ interface Link {
   /** The dimension's place among that part's padDims. */
   padDim: number;
 }
+
+const OTHER_MERGE = 'give this output another way to merge in windows.merge';
 
 export function readName(op: string, what: string, key: unknown): string | undefined {
   return key === undefined ? key : readKey(`${op}: ${what}`, key).join('.');
@@ -140,6 +144,9 @@ export function followedDims(
 
 function linksOfRule(op: string, rule: Rule, batch: QueuedSample[], rowShape: number[]): Link[] {
   const { parts } = batch[0].layout;
+  if (rule.isForStitching && rowShape.length === 0) {
+    fail(op, 'SHAPE', `one value for each window cannot be stitched; ${OTHER_MERGE}`);
+  }
   const { part, dims } = followedDims(op, rule, batch[0].layout, rowShape);
   return dims.map((dim, i) => {
     const link = { dim, part, padDim: i % parts[part].padDims.length };
@@ -147,7 +154,8 @@ function linksOfRule(op: string, rule: Rule, batch: QueuedSample[], rowShape: nu
     const expected = inputSize(batch, link);
     if (rule.length) checkPadDim(op, rule.length, parts[part], expected, size);
     if (rule.length || size === expected) return link;
-    return fail(op, 'SHAPE', `expected a size of ${expected}, got ${size}; give trim a length`);
+    const advice = `give trim a length or a dim${rule.isForStitching ? `, or ${OTHER_MERGE}` : ''}`;
+    return fail(op, 'SHAPE', `expected a size of ${expected}, got ${size}; ${advice}`);
   });
 }
 

@@ -102,7 +102,7 @@ export function withStitching(op: string, rules: TrimRules, windows: WindowSetti
     get(name) {
       const rule = rules.get(name);
       if (windows.mergeOf(name) !== 'stitch') return rule;
-      return { ...rule, like: rule?.like ?? windows.fields?.[0] };
+      return { ...rule, like: rule?.like ?? windows.fields?.[0], isForStitching: !rule };
     },
   };
 }
