@@ -105,7 +105,8 @@ export function scope<T>(fn: () => T): T {
 /**
  * Takes a tensor or a container out of every scope, and returns it. It is then yours to dispose. Use
  * it for what must outlive a scope, or a batcher's `run` or `finish`, and is not returned from there.
- * An entry stays in its container, and is taken out if a scope frees that.
+ * An entry stays in its container, and is taken out if a scope frees that. The outputs of `run` are
+ * freed even so, so keep a clone of those.
  *
  * @example
  * let weights = ones([0]);
@@ -153,12 +154,22 @@ export class CallScope {
     this.#made.forEach(watch);
   }
 
-  /** Frees all but what is in `result`. */
-  end(result?: unknown): void {
-    if (this.#made.length === 0) return;
-    passOn(result, this.#made, ownOutsideScopes);
+  /** Frees all but what is in `result`. If that has any, it gives a function that frees those too. */
+  end(result?: unknown): (() => void) | undefined {
+    if (this.#made.length === 0) return undefined;
+    const spared: Handle[] = [];
+    passOn(result, this.#made, (handle) => {
+      ownOutsideScopes(handle);
+      spared.push(handle);
+    });
     const hint = 'give keep() what must last longer';
-    freeAll(this.#made, `the batcher, once ${this.callback} had settled; ${hint}`);
+    const disposedBy = `the batcher, once ${this.callback} had settled; ${hint}`;
+    freeAll(this.#made, disposedBy);
+    if (spared.length === 0) return undefined;
+    return () => {
+      for (const handle of spared) if (isLive(handle) && !handle.parent) own(handle, this.#made);
+      freeAll(this.#made, disposedBy);
+    };
   }
 }
 

@@ -20,11 +20,11 @@ class SharedCore extends internal.BatcherCore {
       this.requests.open.delete(request);
       this.noteProgress();
     });
-    const request: Request = super.open(input, (isFulfilled, value) => {
+    const request: Request = super.open(input, (...outcome) => {
       callers.delete(request);
       hold.post(() => {
         hold.release();
-        answer(isFulfilled, value);
+        answer(...outcome);
       });
     });
     request.whereToFinish = (task) => hold.post(task);

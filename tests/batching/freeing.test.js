@@ -68,6 +68,26 @@ test('what finish gives its caller stays, but not inside an instance of a class'
   for (const each of [list[0], entry, value]) each.dispose();
 });
 
+test('results that a failed map or an abandoned stream never hands over are freed', async () => {
+  const samples = range(5).map(sample);
+  const refuse = () => assert.fail('refused');
+  const batcher = createBatcher({
+    run: echo(),
+    finish: (row) => (row.ids.data[0] === 3 ? refuse() : { ids: tensor(row.ids) }),
+  });
+  const before = live();
+  await assert.rejects(batcher.map(samples), /refused/);
+  await assert.rejects(batcher.map(samples, { onProgress: refuse }), /refused/);
+  assert.deepEqual(live(), before);
+
+  const stream = batcher.stream(samples);
+  const { value } = await stream.next();
+  await stream.return();
+  assert.deepEqual(value.ids.toList(), [0]);
+  value.ids.dispose();
+  assert.deepEqual(live(), before);
+});
+
 test('run keeps what it gives to keep, and what it makes after an await', async () => {
   let weights, column, late, forgotten;
   const run = async (batch) => {

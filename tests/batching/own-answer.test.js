@@ -300,6 +300,10 @@ test('a test that throws rejects nobody, and is tried with another sample or eve
   );
   assertChoice(tooShort, 'equal');
 
+  const manyShort = together({ run: refusing((_, length) => length < 3) });
+  const settled = await Promise.allSettled(fours(1, 2, 3, 4).map((it) => manyShort.submit(it)));
+  assert.deepEqual(settled[2].value, [4]);
+
   const neverAlone = together({ run: refusing((count) => count === 1) });
   await neverAlone.map(range(3200).map((i) => ({ x: [i] })));
   const { checks, failed } = neverAlone.stats();

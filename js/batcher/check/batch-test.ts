@@ -97,6 +97,8 @@ export class BatchTest {
       const differences = alone && (await this.#lastingDifferences(answers, row, alone, runAlone));
       if (!differences) {
         withoutAnswer++;
+        // The next suspects are much like this one, and may be too short for the model as well.
+        this.#suspects.splice(0, Math.floor(this.#suspects.length / 2));
       } else if (differences.size === 0) {
         this.#schedule.recordPass(this.#runner, this.#outline, row);
         passesNeeded--;

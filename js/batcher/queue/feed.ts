@@ -23,10 +23,17 @@ export interface Outlet {
   onAbort(stop: (reason: unknown) => void): () => void;
 }
 
+interface Outcome {
+  isFulfilled: boolean;
+  value: unknown;
+  /** Frees a result that its caller will never get. */
+  discard?: () => void;
+}
+
 /** A sample's place in the order of the results. */
 interface Slot {
   request?: Request;
-  outcome?: { isFulfilled: boolean; value: unknown };
+  outcome?: Outcome;
 }
 
 const ignore = (): void => undefined;
@@ -87,13 +94,18 @@ class Feed {
   }
 
   /** Gives the next result, or throws its error. */
-  take(): unknown {
-    const { isFulfilled, value } = (this.#slots.shift() as Required<Slot>).outcome;
-    if (!isFulfilled) throw value;
+  take(): Outcome {
+    const { outcome } = this.#slots.shift() as Required<Slot>;
+    if (!outcome.isFulfilled) throw outcome.value;
     this.#room.notify();
     this.#done++;
-    this.#report();
-    return value;
+    try {
+      this.#report();
+    } catch (error) {
+      outcome.discard?.();
+      throw error;
+    }
+    return outcome;
   }
 
   /** From now on, waits for no more samples from the source. */
@@ -107,7 +119,10 @@ class Feed {
     if (this.#stopped) return;
     this.#stopped = { reason };
     this.#stopListening();
-    for (const { request } of this.#slots.splice(0)) request?.cancel(reason);
+    for (const { request, outcome } of this.#slots.splice(0)) {
+      request?.cancel(reason);
+      outcome?.discard?.();
+    }
     this.#room.notify();
     this.#news.notify();
     const source = this.#source;
@@ -166,9 +181,10 @@ class Feed {
   #submit(sample: unknown, index: number): void {
     const slot: Slot = { request: undefined, outcome: undefined };
     this.#slots.push(slot);
-    slot.request = this.#outlet.submit(sample, index, (isFulfilled, value) => {
+    slot.request = this.#outlet.submit(sample, index, (isFulfilled, value, discard) => {
+      if (this.#stopped) return discard?.();
       slot.request = undefined;
-      slot.outcome = { isFulfilled, value };
+      slot.outcome = { isFulfilled, value, discard };
       if (slot === this.#slots[0]) this.#news.notify();
     });
     if (this.#stopped) slot.request.cancel(this.#stopped.reason);
@@ -192,15 +208,16 @@ export async function mapThrough<Result>(
   outlet: Outlet,
 ): Promise<Result[]> {
   const feed = new Feed('map', samples, options, outlet);
-  const results: Result[] = [];
+  const outcomes: Outcome[] = [];
   try {
     while (!feed.isOver) {
       const waiting = feed.wait();
       if (waiting) await waiting;
-      if (feed.hasResult) results.push(feed.take() as Result);
+      if (feed.hasResult) outcomes.push(feed.take());
     }
-    return results;
+    return outcomes.map(({ value }) => value as Result);
   } catch (error) {
+    for (const { discard } of outcomes) discard?.();
     feed.stop(error);
     throw error;
   } finally {
@@ -221,7 +238,7 @@ export function streamThrough<Result>(
       while (!feed.isOver) {
         const waiting = feed.wait();
         if (waiting) await waiting;
-        if (feed.hasResult) yield feed.take() as Result;
+        if (feed.hasResult) yield feed.take().value as Result;
       }
     } catch (error) {
       feed.stop(error);

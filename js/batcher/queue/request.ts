@@ -6,8 +6,8 @@ import type { Job, JobQueue } from '../policy/jobs.js';
 import type { QueuedSample } from './samples.js';
 
 export type Finish = (row: object, input: unknown, details?: object) => unknown;
-/** Takes a request's result, or its error. */
-export type Answer = (isFulfilled: boolean, value: unknown) => void;
+/** Takes a request's result, or its error. `discard` frees what `finish` made for that result. */
+export type Answer = (isFulfilled: boolean, value: unknown, discard?: () => void) => void;
 
 /** What a request needs of its batcher. */
 export interface Desk {
@@ -143,8 +143,8 @@ export class Request extends OpenRequest {
       for (const job of unfinished) job.isOver = true;
       for (const job of unfinished) this.#desk.driver.withdraw(job, value);
     }
-    if (!this.#isFinishing) this.#scope.end(value);
+    const discard = this.#isFinishing ? undefined : this.#scope.end(value);
     this.#desk.onProgress();
-    this.#answer(ending === 'completed', value);
+    this.#answer(ending === 'completed', value, discard);
   }
 }
