@@ -7,8 +7,10 @@ import json
 import sys
 from pathlib import Path
 
+# torch needs a newer C++ library than the system's, which ONNX Runtime would load if it came first.
+import torch  # isort: skip
+
 import onnxruntime
-import torch
 from PIL import Image
 from transformers import DetrImageProcessorPil
 from transformers.models.detr.modeling_detr import DetrObjectDetectionOutput

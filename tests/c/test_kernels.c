@@ -286,6 +286,14 @@ static void tame(const td_view *view) {
   }
 }
 
+// A signalling NaN stays a NaN on every path, but only one through float64 makes it a quiet one.
+static void quieten_bfloat16(const td_view *view) {
+  uint16_t *values = (uint16_t *)td_view_data(view);
+  for (size_t i = 0; i < view->shape.size[0]; i++) {
+    if ((values[i] & 0x7FFF) > 0x7F80) values[i] |= 0x40;
+  }
+}
+
 static void casts_runs_as_it_casts_single_values(void) {
   for (int pair = 0; pair < TD_OBJECT * TD_OBJECT * 4; pair++) {
     td_dtype source = (td_dtype)(pair % TD_OBJECT),
@@ -295,6 +303,7 @@ static void casts_runs_as_it_casts_single_values(void) {
     td_view from = noise_view(&blocks[0], (td_shape){1, {1 + below(1200)}}, source);
     td_view to = noise_view(&blocks[1], from.shape, target);
     if (source == TD_FLOAT32) tame(&from);
+    if (source == TD_BFLOAT16) quieten_bfloat16(&from);
     td_kernel_cast(&to, &from);
     for (size_t i = 0; i < from.shape.size[0]; i++) {
       td_scalar value = td_kernel_decode(td_view_data(&from) + i * td_dtype_width(source), source);

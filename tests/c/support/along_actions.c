@@ -37,7 +37,8 @@ static void choose_sort(call *c) {
   c->dim = choose_dim(entry->shape.ndim);
   if (entry->shape.ndim == 0 || one_in(2)) return;
   td_shape along_last = {1, {entry->shape.size[entry->shape.ndim - 1]}};
-  if (along_last.size[0] <= SMALL_TREE) c->other = choose_table(c, &along_last, TD_INT32, 0, 1);
+  if (along_last.size[0] <= SMALL_TREE)
+    c->other = choose_table(c, &along_last, one_in(2) ? TD_BOOL : TD_INT64, 0, 1);
 }
 
 // The harness takes one result: the values if there are any, else the indices.

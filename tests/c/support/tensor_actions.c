@@ -179,7 +179,7 @@ static td_status run_prepare_image(call *c, td_node **result) {
 static void choose_boxes(call *c) {
   td_shape shape = {2, {choose(12), 4}};
   c->other = temporary(c, choose_leaf(&shape, choose_dtype()));
-  c->operand = choose_table(c, &(td_shape){1, {shape.size[0]}}, TD_FLOAT32, 0, 2);
+  c->operand = choose_table(c, &(td_shape){1, {shape.size[0]}}, TD_FLOAT64, 0, 2);
   for (int i = 0; i < 4; i++) c->table[i] = one_in(4) ? TD_NONE : 1 + choose(9);
   c->variant = choose(256);
   c->length = one_in(2) ? TD_NONE : choose_int(0, 5);

@@ -1,4 +1,5 @@
 // The calls that work by key or write into storage, and the others that are no shape ops.
+#include "kernels/kernels.h"
 #include "support/actions.h"
 #include "support/build.h"
 #include "support/choose.h"
@@ -74,10 +75,21 @@ static void verify_removed(const call *c, const td_node *result) {
   CHECK(!td_has(result, path_of(&c->path)));
 }
 
+// Math can leave a NaN, which does not equal itself.
+static bool holds_nan(const td_node *node) {
+  if (node->kind == TD_LEAF)
+    return td_dtype_is_float(node->view.dtype) && !td_kernel_equal(&node->view, &node->view);
+  if (!td_is_container(node)) return false;
+  for (const td_node *child = node->children.first; child; child = child->next) {
+    if (holds_nan(child)) return true;
+  }
+  return false;
+}
+
 static td_status run_equals(call *c, td_node **result) {
   bool is_equal;
   TD_TRY(td_equals(c->node, c->other, &is_equal));
-  CHECK(is_equal || c->other != c->node);
+  CHECK(is_equal || c->other != c->node || holds_nan(c->node));
   *result = NULL;
   return TD_OK;
 }
