@@ -159,6 +159,21 @@ test('a value that fits 16 bits by chance does not widen the tolerance', async (
   assert.deepEqual(rows[0], [2.5]);
 });
 
+test('16-bit rounding is allowed for after a postprocess, whichever sample is tested', async () => {
+  const batcher = together({
+    run: (batch) => ({
+      y: batch
+        .get('x')
+        .sum(1)
+        .add(batch.batchSize[0] > 1 ? 0.305 : 0.3)
+        .to('float16'),
+    }),
+    postprocess: (outputs) => ({ y: outputs.get('y').to('float32').div(3) }),
+  });
+  await batcher.map([{ x: [0] }, ...range(12).map((i) => ({ x: [0.1, 0.01 * i] }))]);
+  assertChoice(batcher, 'padded');
+});
+
 test('an output that follows its input only up to some size steps down there', async () => {
   const batcher = together({ run: (batch) => ({ y: batch.get('x').index(':', ':4') }) });
   for (const lengths of [

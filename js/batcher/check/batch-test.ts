@@ -186,7 +186,7 @@ export class BatchTest {
       }
     }
     // A few floats, such as a mean of 2.5, may fit 16 bits by chance, but hardly in both runs.
-    const modelRowsOfSample = [modelRowAlone, modelRows[row] ?? rows[row]];
+    const modelRowsOfSample = [modelRowAlone, (answers.modelRows ?? rows)[row] ?? modelRowAlone];
     const rounding = (): number =>
       modelRowsOfSample.every((each) => have16Bits(floatsOf(each)))
         ? ROUNDING_OF_16_BITS
