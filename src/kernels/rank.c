@@ -33,17 +33,36 @@ static double real_of_key(uint64_t key) {
   return value;
 }
 
+// There is no branch on the keys, since the processor would guess it wrong half of the time.
+TD_INLINE td_ranked take_first(const td_ranked **left, const td_ranked **right) {
+  bool takes_right = (*right)->key < (*left)->key;
+  const td_ranked *taken = takes_right ? *right : *left;
+  *right += takes_right;
+  *left += !takes_right;
+  return *taken;
+}
+
+// The same from the ends of the two runs.
+TD_INLINE td_ranked take_last(const td_ranked **left_end, const td_ranked **right_end) {
+  bool takes_left = (*right_end)[-1].key < (*left_end)[-1].key;
+  const td_ranked *taken_end = takes_left ? *left_end : *right_end;
+  *left_end -= takes_left;
+  *right_end -= !takes_left;
+  return taken_end[-1];
+}
+
 // Merges the sorted runs [left, middle) and [middle, end). Ties go to the left.
 static void merge(td_ranked *to, const td_ranked *left, const td_ranked *middle,
                   const td_ranked *end) {
   const td_ranked *right = middle;
-  // There is no branch on the keys, since the processor would guess it wrong half of the time.
-  while (left < middle && right < end) {
-    bool takes_right = right->key < left->key;
-    *to++ = *(takes_right ? right : left);
-    right += takes_right;
-    left += !takes_right;
+  // Each step must wait for the one before, so both ends are worked on at once while neither run
+  // can be used up.
+  td_ranked *to_end = to + (end - left);
+  for (ptrdiff_t steps = TD_MIN(middle - left, end - right); steps > 0; steps--) {
+    *to++ = take_first(&left, &right);
+    *--to_end = take_last(&middle, &end);
   }
+  while (left < middle && right < end) *to++ = take_first(&left, &right);
   while (left < middle) *to++ = *left++;
   while (right < end) *to++ = *right++;
 }
