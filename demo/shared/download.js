@@ -1,13 +1,16 @@
 // Fetches one file, in Node or in a browser.
 
 /**
- * An error that names the address and, where `fetch` hides it in `cause`, the reason.
+ * An error that names the address and the reason.
  * @param {string} url
  * @param {unknown} error
  */
 export function downloadError(url, error) {
   const { message, cause } = /** @type {Error} */ (error);
-  const reason = cause instanceof Error && cause.message ? cause.message : message;
+  // Node says why in `cause`. A browser's TypeError says no more than "Failed to fetch".
+  let reason =
+    error instanceof TypeError ? 'the connection failed, so check that you are online' : message;
+  if (cause instanceof Error && cause.message) reason = cause.message;
   return new Error(`cannot download ${url}: ${reason}`, { cause: error });
 }
 

@@ -10,8 +10,9 @@ import { PadView } from './pad/view.js';
 import { SearchView } from './search/view.js';
 import { followUrl, link, toHash, update, VIEWS, writeUrl } from './settings.js';
 import { Boundary } from './shared/boundary.js';
+import { INSTALL } from './shared/code-card.js';
+import { Message, Outcomes, tell } from './shared/messages.js';
 import { restoreKeptStates, storageFaults, useValue } from './shared/state.js';
-import { Alert } from './shared/widgets.js';
 
 const PAGES = {
   pad: { name: 'Pad', View: PadView },
@@ -26,6 +27,7 @@ function App(): JSX.Element {
   const { name, View } = PAGES[settings.view];
   useLayoutEffect(() => {
     document.title = `${name} · tensordict-wasm`;
+    tell();
   }, [name]);
 
   return (
@@ -47,19 +49,23 @@ function App(): JSX.Element {
             </a>
           ))}
         </nav>
-        <code class="install">npm install tensordict-wasm</code>
+        <code class="install">{INSTALL}</code>
       </header>
       <main>
         {faults.length > 0 && (
-          <Alert title="Part of this link could not be read, so defaults stand in for it.">
+          <Message title="Part of this link could not be read, so defaults stand in for it.">
             {faults.join(' ')}
-          </Alert>
+          </Message>
         )}
         {Object.entries(unstored).map(([what, reason]) => (
-          <Alert key={what} title={`The browser did not store the ${what}, so a reload loses it.`}>
+          <Message
+            key={what}
+            title={`The browser did not store the ${what}, so a reload loses it.`}
+          >
             {reason}
-          </Alert>
+          </Message>
         ))}
+        <Outcomes />
         <Boundary key={settings.view}>
           <View settings={settings} update={update} />
         </Boundary>

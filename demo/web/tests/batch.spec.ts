@@ -2,7 +2,17 @@
 
 import { expect, type Locator, type Page } from '@playwright/test';
 import { planBatches } from 'tensordict-wasm';
-import { button, checkLooks, excuse, goTo, open, paste, test } from './page.js';
+import {
+  button,
+  checkLooks,
+  excuse,
+  goTo,
+  open,
+  paste,
+  picture,
+  SMALL_WINDOWS,
+  test,
+} from './page.js';
 
 const totals = (page: Page, name: string): Locator =>
   page.getByRole('group', { name: `${name}: totals` });
@@ -101,7 +111,8 @@ test('every row is drawn whole, one cell to a character, or is marked as cut', a
         spans.map((span) => {
           const boxes = [...span.getClientRects()];
           const cell = 0.6 * parseFloat(getComputedStyle(span).fontSize);
-          const edge = span.closest('.plan')!.getBoundingClientRect().right + 1;
+          const list = span.closest('ol')!;
+          const edge = list.getBoundingClientRect().left + list.scrollWidth + 1;
           const inside = boxes.filter((box) => box.right <= edge);
           return Math.round(inside.reduce((sum, box) => sum + box.width, 0) / cell);
         }),
@@ -133,7 +144,8 @@ test('the model loads on demand, and reads each line back in its own place', asy
   await checkLooks(page);
 
   await paste(page, 'Other text');
-  await expect(page.getByRole('table')).toHaveCount(0);
+  await expect(readings(page)).toHaveCount(4);
+  await expect(page.getByText('results are of an earlier run: 4 lines')).toBeVisible();
 });
 
 test('the model runs the batches above, on whole lines, and differences show', async ({ page }) => {
@@ -167,6 +179,61 @@ test('a double click runs, and text and results outlast leaving and a reload', a
   await expect(readings(page)).toHaveText(['1Helloexact']);
 });
 
+test('a run and its results outlast a moved slider and Back, and a tab is no misreading', async ({
+  page,
+}) => {
+  await open(page, 'view=batch');
+  await paste(page, 'Good\tnight');
+  await button(page, 'Run the model').click();
+  await page.getByRole('slider', { name: 'Largest batch' }).press('End');
+  await expect(readings(page)).toHaveText(['1Good nightexact']);
+  await paste(page, 'Other\ntext');
+  await expect(page.getByText(/earlier run: 1 line, with a largest batch of 4/)).toBeVisible();
+  await goTo(page, 'Pad');
+  await page.goBack();
+  await expect(readings(page)).toHaveText(['1Good nightexact']);
+});
+
+test('Hebrew and Arabic run from the right, and a flag is in one piece', async ({ page }) => {
+  await open(page, 'view=batch');
+  await paste(page, 'שלום עולם\nمرحبا بالعالم\n🇫🇷');
+  const lines = plan(page, 'Arrival order').locator('bdi');
+  await expect(lines).toHaveText(['שלום עולם', 'مرحبا بالعالم', '🇫🇷']);
+  const runsLeftwards = await lines.evaluateAll((all) =>
+    all.slice(0, 2).map(({ firstChild }) => {
+      const [first, last] = [0, 8].map((place) => {
+        const range = new Range();
+        range.setStart(firstChild!, place);
+        range.setEnd(firstChild!, place + 1);
+        return range.getBoundingClientRect().left;
+      });
+      return first > last;
+    }),
+  );
+  expect(runsLeftwards).toEqual([true, true]);
+});
+
+for (const size of SMALL_WINDOWS) {
+  test(`at ${size.width} px, no row wraps beside a line of 57 characters`, async ({ page }) => {
+    await page.setViewportSize(size);
+    await open(page, 'view=batch');
+    await paste(page, `Hi\n${LONG_LINE.slice(0, 57)}\nשלום עולם\n你好 🇫🇷`);
+    await expect(page.locator('.line')).toHaveCount(8);
+    for (const line of await page.locator('.line').all()) {
+      expect((await line.boundingBox())!.height).toBeLessThan(30);
+    }
+    await plan(page, 'Arrival order').scrollIntoViewIfNeeded();
+    await picture(page);
+  });
+}
+
+test('cleared text offers the sample again', async ({ page }) => {
+  await open(page, 'view=batch');
+  await page.getByRole('textbox').clear();
+  await button(page, 'Use the sample').click();
+  await expect(page.getByTestId('line-count')).toContainText('12 lines');
+});
+
 test('a run can be stopped', async ({ page }) => {
   await open(page, 'view=batch');
   await Promise.all([page.waitForEvent('worker'), button(page, 'Run the model').click()]);
@@ -187,7 +254,7 @@ test('each bad download is explained, and a retry recovers', async ({ page, cont
   for (const [files, contentType, message] of [
     ['**/*.txt', 'text/html', /ppocr_keys.*the answer is a web page/],
     ['**/*.txt', 'text/plain', /alphabet is not the model’s/],
-    ['**/*.onnx', 'text/plain', /protobuf/],
+    ['**/*.onnx', 'text/plain', /model’s file is damaged/],
   ] as const) {
     const answer = { contentType, body: '<html>\n<p>Sign in' };
     await context.route(files, (route) => route.fulfill(answer), { times: 1 });

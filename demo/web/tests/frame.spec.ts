@@ -37,6 +37,11 @@ test('each view has a title of its own', async ({ page }) => {
   }
 });
 
+test('an address that is not the page’s leads to it', async ({ page }) => {
+  await page.goto(`${site()}foo/#view=batch`);
+  await expect(page).toHaveTitle(/^Batch/);
+});
+
 test('without WebAssembly, every view says so', async ({ page }) => {
   await page.addInitScript(() => Reflect.deleteProperty(globalThis, 'WebAssembly'));
   await open(page);

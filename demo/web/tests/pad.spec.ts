@@ -287,3 +287,12 @@ test('a mangled URL is explained, and its good parts are kept', async ({ page })
   await button(page, 'Mirror').click();
   await expect(alert).toHaveCount(0);
 });
+
+test('the arrow keys start from the focus, wherever the mouse is', async ({ page }) => {
+  await open(page);
+  const cells = page.getByRole('grid').first().locator('.cell');
+  await cells.first().focus();
+  await cells.nth(8).hover();
+  await page.keyboard.press('ArrowRight');
+  await expect(cells.nth(1)).toBeFocused();
+});

@@ -63,7 +63,19 @@ export async function paste(page: Page, text: string): Promise<void> {
   await page.keyboard.press('ControlOrMeta+V');
 }
 
+/** A small laptop, and a phone with its browser's bars. */
+export const SMALL_WINDOWS = [
+  { width: 1280, height: 720 },
+  { width: 390, height: 664 },
+];
+
 let pictures = 0;
+
+/** With PICTURES set, leaves a screenshot for a person to look at. No test compares them. */
+export async function picture(page: Page, fullPage = false): Promise<void> {
+  const path = base.info().outputPath(`${++pictures}.png`);
+  if (process.env.PICTURES) await page.screenshot({ path, fullPage });
+}
 
 /** Dark on a phone, and light on a desktop: no axe-core violation, and no sideways scroll. */
 export async function checkLooks(page: Page): Promise<void> {
@@ -80,9 +92,7 @@ export async function checkLooks(page: Page): Promise<void> {
     const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
     expect(found, `${colorScheme}, ${width} px`).toEqual([]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-    // For a person to look through. No test compares them.
-    const path = base.info().outputPath(`${++pictures}-${colorScheme}.png`);
-    if (process.env.PICTURES) await page.screenshot({ path, fullPage: true });
+    await picture(page, true);
   }
 }
 

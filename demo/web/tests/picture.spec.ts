@@ -112,6 +112,25 @@ for (const [name, contents, message] of [
   });
 }
 
+test('the last choice wins over a picture that is still being read', async ({ page }) => {
+  await open(page);
+  await page.evaluate(() => {
+    const { arrayBuffer } = Blob.prototype;
+    const released = new Promise((release) => Object.assign(window, { release }));
+    Blob.prototype.arrayBuffer = async function () {
+      const bytes = await arrayBuffer.call(this);
+      Object.assign(window, { isHeld: true });
+      await released;
+      return bytes;
+    };
+  });
+  await choose(page, 'slow.svg', svg(100, 100));
+  await page.waitForFunction('window.isHeld');
+  await button(page, 'Built-in').click();
+  await page.evaluate('release(), new Promise((resolve) => setTimeout(resolve, 100))');
+  await expect(page.getByText('[180, 240, 4] →')).toBeVisible();
+});
+
 test('a huge file is refused unread', async ({ page }, info) => {
   const path = info.outputPath('heavy.png');
   writeFileSync(path, '');

@@ -5,59 +5,24 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { expect, type Locator, type Page } from '@playwright/test';
+import { expect } from '@playwright/test';
 import { tensor, TensorDict, zeros, type Entries, type Tensor } from 'tensordict-wasm';
 import { load, toBytes } from 'tensordict-wasm/io';
 import { HUB, standInModel, test } from './hub.js';
 import { button, checkLooks, copyCode, excuse, goTo, open } from './page.js';
-
-const matches = (page: Page): Locator => page.locator('.matches li');
-const linesBox = (page: Page): Locator => page.getByRole('textbox');
-
-function expectSize(page: Page, size: number, timeout?: number): Promise<void> {
-  const shapes = `text [${size}], vector [${size}, 384]`;
-  return expect(page.getByTestId('index-shapes')).toHaveText(shapes, { timeout });
-}
-
-async function openWithModel(page: Page, fragment = ''): Promise<void> {
-  await open(page, `view=search&${fragment}`);
-  await button(page, 'Download the model').click();
-  await expect(page.getByText('Ready.')).toBeVisible({ timeout: 90_000 });
-}
-
-async function add(page: Page, lines?: string): Promise<void> {
-  if (lines) await linesBox(page).fill(lines);
-  await button(page, 'Add to the index').click();
-  await expect(page.getByText('All are in the index.')).toBeVisible({ timeout: 90_000 });
-}
-
-async function expectBest(page: Page, query: string, best: string | RegExp): Promise<void> {
-  await page.getByRole('searchbox').fill(query);
-  await expect(page.locator('.matches')).toHaveAttribute('aria-busy', 'false');
-  await expect(matches(page).first()).toContainText(best);
-}
-
-function choose(page: Page, label: string, name: string, data: Uint8Array | string): Promise<void> {
-  const file = { name, mimeType: 'application/octet-stream', buffer: Buffer.from(data) };
-  return page.getByLabel(label).setInputFiles(file);
-}
-
-async function drop(page: Page, name: string, data: Uint8Array | string): Promise<void> {
-  const dataTransfer = await page.evaluateHandle(
-    ([fileName, bytes]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([bytes], fileName));
-      return transfer;
-    },
-    [name, new Uint8Array(Buffer.from(data))] as const,
-  );
-  await page.getByRole('heading', { level: 1 }).dispatchEvent('drop', { dataTransfer });
-}
-
-const manyLines = (count: number): string =>
-  Array.from({ length: count }, (_, at) => `note ${at} is ${'very '.repeat(at % 13)}short`).join(
-    '\n',
-  );
+import {
+  add,
+  choose,
+  downloadIndex,
+  drop,
+  expectBest,
+  expectSize,
+  linesBox,
+  manyLines,
+  matches,
+  OLD_INDEX,
+  openWithModel,
+} from './search-steps.js';
 
 test('the real model finds meaning, and the copied code agrees with the page', async ({
   page,
@@ -83,17 +48,28 @@ test('the real model finds meaning, and the copied code agrees with the page', a
   // It runs inside this package, where its imports are installed.
   const cwd = fileURLToPath(new URL('../build/copied/', import.meta.url));
   mkdirSync(cwd, { recursive: true });
-  writeFileSync(join(cwd, 'search.mjs'), (await copyCode(page)).replace(HUB, hub.url));
+  const program = (await copyCode(page)).replace(HUB, hub.url);
+  writeFileSync(join(cwd, 'search.mjs'), program);
+  const downloaded = await downloadIndex(page);
+  writeFileSync(join(cwd, 'index.safetensors'), downloaded);
   const env = { ...process.env, FORCE_COLOR: '0' };
   const { stdout } = await promisify(execFile)(process.execPath, ['search.mjs'], { cwd, env });
   const [, best, score] = /text: \[\s*'(.*?)'.*score: \[\s*([\d.]+)/s.exec(stdout)!;
   expect(best).toBe('A full disk can make a PC crawl.');
+  expect(readFileSync(join(cwd, 'index.safetensors')).equals(downloaded)).toBe(true);
 
   await linesBox(page).fill(best);
   await add(page);
   await expect(matches(page).filter({ hasText: best })).toContainText(Number(score).toFixed(3));
-  await page.getByLabel('Open an index').setInputFiles(join(cwd, 'index.safetensors'));
+  await page.getByLabel('Open an index').setInputFiles(join(cwd, 'example.safetensors'));
   await expect(page.getByText('has 3 lines. Added 1 new one.')).toBeVisible();
+  await choose(page, 'Open an index', 'old', readFileSync(OLD_INDEX));
+  await expect(page.getByText('old has 3 lines. Added 1 new one.')).toBeVisible();
+
+  hub.sendWeights = (response) => response.end(standInModel());
+  writeFileSync(join(cwd, 'one.mjs'), program.replace(/lines = \[.*\];/, "lines = ['Alone.'];"));
+  const one = await promisify(execFile)(process.execPath, ['one.mjs'], { cwd, env });
+  expect(one.stdout).toContain("'Alone.'");
 });
 
 test('a download shows progress, can be stopped, and can be retried', async ({
@@ -110,12 +86,16 @@ test('a download shows progress, can be stopped, and can be retried', async ({
   await expect(page.getByRole('progressbar')).toHaveCount(0);
 
   let retry = button(page, 'Download the model');
-  for (const [status, type, message] of [
-    [503, 'text/plain', /huggingface.co.*model.onnx: the status is 503/],
-    [200, 'text/html', /the answer is a web page/],
-    [200, 'application/octet-stream', /protobuf/],
+  const whole = Buffer.from(standInModel());
+  const changed = Buffer.from(whole.toString('latin1').replace('Sin', 'S?n'), 'latin1');
+  for (const [status, type, body, message] of [
+    [503, 'text/plain', 'busy', /huggingface.co.*model.onnx: the status is 503/],
+    [200, 'text/plain', whole.subarray(0, 900), /model’s file is damaged/],
+    [200, 'text/html', '<p>', /the answer is a web page/],
+    [200, 'text/plain', changed, /model’s file is damaged/],
+    [200, 'text/plain', '', /the answer is empty/],
   ] as const) {
-    hub.sendWeights = (response) => response.writeHead(status, { 'content-type': type }).end('<p>');
+    hub.sendWeights = (response) => response.writeHead(status, { 'content-type': type }).end(body);
     await retry.click();
     await expect(page.getByRole('alert')).toContainText(message);
     retry = button(page, 'Try again');
@@ -132,7 +112,7 @@ test('lines are appended, outlast a reload, and go to a file and back', async ({
   await openWithModel(page);
   await add(page, 'red apples\ngreen pears\n\n red apples');
   await expect(page.getByTestId('line-count')).toHaveText('2 lines. 1 repeat skipped.');
-  await drop(page, 'more.txt', '\ufeffgreen pears\r\n<b>blue</b> plums\r\n');
+  await drop(page, { 'more.txt': '\ufeffgreen pears\r\n<b>blue</b> plums\r\n' });
   await expect(page.getByText('1 to add.')).toBeVisible();
   await add(page);
   await expectBest(page, '<b>blue</b> plums', '1.000<b>blue</b> plums');
@@ -140,11 +120,7 @@ test('lines are appended, outlast a reload, and go to a file and back', async ({
   await page.reload();
   await expect(matches(page)).toHaveCount(3);
   expect(hub.requests).toHaveLength(2);
-  const [download] = await Promise.all([
-    page.waitForEvent('download'),
-    button(page, 'Download as safetensors').click(),
-  ]);
-  const file = readFileSync(await download.path());
+  const file = await downloadIndex(page);
   const saved = await load(file);
   expect(new Set(saved.toList().text as string[])).toEqual(
     new Set(['red apples', 'green pears', '<b>blue</b> plums']),
@@ -154,7 +130,7 @@ test('lines are appended, outlast a reload, and go to a file and back', async ({
   page.once('dialog', (dialog) => void dialog.accept());
   await button(page, 'Clear').click();
   await expectSize(page, 0);
-  await drop(page, download.suggestedFilename(), file);
+  await drop(page, { 'index.safetensors': file });
   await expectBest(page, 'red apples', '1.000red apples');
   await choose(page, 'Open an index', 'again', file);
   await expect(page.getByText('again has 3 lines. Added 0 new ones.')).toBeVisible();

@@ -74,6 +74,7 @@ export function webkit(profile, port) {
 webkit.stopSignal = 'SIGTERM';
 
 const contentTypes = {
+  '.css': 'text/css',
   '.html': 'text/html',
   '.js': 'text/javascript',
   '.mjs': 'text/javascript',

@@ -1,44 +1,32 @@
-// A line's characters, each one cell wide whatever its script, so that text and mask line up.
+// A line's text, exactly as wide as its cells whatever its script, so that text and mask line up.
 
 import type { JSX } from 'preact';
+import { textOf } from './plan.js';
 
 /** Unicode has a picture for each control character, this far above it. */
 const CONTROL_PICTURES = 0x2400;
 
-const scales = new Map<string, number>();
 let ruler: OffscreenCanvasRenderingContext2D | undefined;
 
-/** How far to squeeze a character, such as a Chinese one or an emoji, to fit one cell. */
-function scaleOf(character: string): number {
-  if (!scales.has(character)) {
-    ruler ??= new OffscreenCanvas(1, 1).getContext('2d')!;
-    ruler.font = '100px monospace';
-    const [cell, width] = ['0', character].map((text) => ruler!.measureText(text).width);
-    scales.set(character, cell / Math.max(cell, width));
-  }
-  return scales.get(character)!;
+/** How far to squeeze a text, such as a Chinese one or emoji, to fit so many cells. */
+function scaleToFit(text: string, cells: number): number {
+  ruler ??= new OffscreenCanvas(1, 1).getContext('2d')!;
+  ruler.font = '100px monospace';
+  return Math.min(1, (cells * ruler.measureText('0').width) / ruler.measureText(text).width);
 }
 
-function visible(character: string): string {
-  if (character === '\t') return '→';
-  const code = character.codePointAt(0)!;
-  return code < 0x20 ? String.fromCodePoint(CONTROL_PICTURES + code) : character;
+function visible(code: number): number {
+  if (code === '\t'.charCodeAt(0)) return '→'.charCodeAt(0);
+  return code < 0x20 ? CONTROL_PICTURES + code : code;
 }
 
 export function Characters({ tokens }: { tokens: number[] }): JSX.Element {
-  // Runs of printable ASCII are at the even places, and each other character at an odd one.
-  const pieces = String.fromCodePoint(...tokens).split(/([^ -~])/u);
+  const text = textOf(tokens.map(visible));
+  if (/^[ -~]*$/.test(text)) return <>{text}</>;
+  // The browser gets the line in one piece, so that it orders and joins the characters as it should.
   return (
-    <>
-      {pieces.map((piece, place) =>
-        place % 2 === 0 ? (
-          piece
-        ) : (
-          <span class="glyph" style={{ transform: `scaleX(${scaleOf(visible(piece))})` }}>
-            {visible(piece)}
-          </span>
-        ),
-      )}
-    </>
+    <span class="fitted" style={{ width: `${tokens.length}ch` }}>
+      <bdi style={{ transform: `scaleX(${scaleToFit(text, tokens.length)})` }}>{text}</bdi>
+    </span>
   );
 }

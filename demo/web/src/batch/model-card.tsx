@@ -1,7 +1,7 @@
 // The button that runs a real model on the lines, its progress, and what came back.
 
 import type { JSX } from 'preact';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { count, mebibytes, percent, plural } from '../shared/format.js';
 import { Launcher } from '../shared/launcher.js';
 import { kept, useValue } from '../shared/state.js';
@@ -9,12 +9,16 @@ import { Task } from '../shared/task.js';
 import { Bar, Card } from '../shared/widgets.js';
 import { DOWNLOAD_BYTES, jobFor, linesToRead, readBack } from './ocr.js';
 import { MAX_LINE_LENGTH, textOf, type Line, type PlanOptions } from './plan.js';
-import { STRATEGY_NAMES, type OcrRun } from './strategies.js';
+import { STRATEGY_NAMES, withPlainSpaces, type OcrRun } from './strategies.js';
 
 const reading = new Task();
-/** The job that `reading` last started. Like `job` below, it is in JSON, to be compared. */
-let startedJob = '';
-const lastResult = kept<{ job: string; runs: OcrRun[] } | null>('model’s readings', null);
+/** The last run, with what it was run on. `job` is in JSON, to be compared. */
+const lastResult = kept<{
+  job: string;
+  lines: Line[];
+  options: PlanOptions;
+  runs: OcrRun[];
+} | null>('model’s last readings', null);
 
 function Timings({ runs }: { runs: OcrRun[] }): JSX.Element {
   const slowest = Math.max(...runs.map((run) => run.milliseconds));
@@ -44,7 +48,7 @@ function Timings({ runs }: { runs: OcrRun[] }): JSX.Element {
 /** A line, and under it each reading that differs from it. */
 function ReadingRow(props: { line: Line; place: number; runs: OcrRun[] }): JSX.Element {
   const { line, place, runs } = props;
-  const text = textOf(line.tokens).trim();
+  const text = withPlainSpaces(textOf(line.tokens));
   const wrong = runs.filter(({ readings }) => readings[place] !== text);
   const misreadings = [...new Set(wrong.map(({ readings }) => readings[place]))];
   const whoRead = (misreading: string): string =>
@@ -56,7 +60,7 @@ function ReadingRow(props: { line: Line; place: number; runs: OcrRun[] }): JSX.E
     <tr>
       <th scope="row">{line.number}</th>
       <td>
-        <code>{text}</code>
+        <code dir="auto">{text}</code>
         {misreadings.map((misreading) => (
           <p key={misreading} class="hint">
             {whoRead(misreading)}: {misreading ? <code>{misreading}</code> : <i>nothing</i>}
@@ -93,18 +97,13 @@ function Readings({ lines, runs }: { lines: Line[]; runs: OcrRun[] }): JSX.Eleme
 export function ModelCard(props: { lines: Line[]; options: PlanOptions }): JSX.Element {
   const lines = useMemo(() => linesToRead(props.lines), [props.lines]);
   const job = useMemo(() => jobFor(lines, props.options), [lines, props.options]);
-  // A run and its results belong to the lines and the batches that they were measured on.
   const key = JSON.stringify(job);
   const result = useValue(lastResult);
-  const runs = result?.job === key ? result.runs : undefined;
-  useLayoutEffect(() => {
-    if (startedJob !== key) reading.stop();
-  }, [key]);
 
   const start = (): void => {
-    startedJob = key;
     void reading.run(async (signal, report) => {
-      lastResult.set({ job: key, runs: await readBack(job, signal, report) });
+      const runs = await readBack(job, signal, report);
+      lastResult.set({ job: key, lines, options: props.options, runs });
     });
   };
 
@@ -124,14 +123,21 @@ export function ModelCard(props: { lines: Line[]; options: PlanOptions }): JSX.E
         disabled={lines.length === 0}
         onStart={start}
       >
-        {runs
+        {result?.job === key
           ? `Read ${plural(lines.length, 'line')}, three ways.`
           : `Loads ${mebibytes(DOWNLOAD_BYTES)} from this site.`}
       </Launcher>
-      {runs && (
+      {result && result.job !== key && (
+        <p class="summary" role="status">
+          These results are of an earlier run: {plural(result.lines.length, 'line')}, with a largest
+          batch of {result.options.maxBatchSize} and a call’s cost of {result.options.callCost}. Run
+          the model again for the batches above.
+        </p>
+      )}
+      {result && (
         <div class="halves">
-          <Timings runs={runs} />
-          <Readings lines={lines} runs={runs} />
+          <Timings runs={result.runs} />
+          <Readings lines={result.lines} runs={result.runs} />
         </div>
       )}
       <p class="hint">

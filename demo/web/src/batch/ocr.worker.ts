@@ -7,7 +7,7 @@ import { plural } from '../shared/format.js';
 import { createSession } from '../shared/session.js';
 import type { Report } from '../shared/task.js';
 import { serveJob } from '../shared/worker.js';
-import { STRATEGY_NAMES, type OcrRequest, type OcrRun } from './strategies.js';
+import { STRATEGY_NAMES, withPlainSpaces, type OcrRequest, type OcrRun } from './strategies.js';
 
 interface Model {
   session: ort.InferenceSession;
@@ -46,7 +46,7 @@ async function read(
     },
     // The model gives one step for every 8 pixels of width.
     trim: { steps: { like: 'x', dim: 0, length: (width) => width / 8 } },
-    finish: ({ steps }) => toText(steps.data, symbols).trim(),
+    finish: ({ steps }) => withPlainSpaces(toText(steps.data, symbols)),
   });
 
   const readings: string[] = [];

@@ -66,7 +66,7 @@ export function PlanColumn(props: PlanProps & { longest: number; showMask: boole
   return (
     <div class="plan" style={{ '--longest': props.longest }}>
       <p class="label">{props.name}</p>
-      <ol aria-label={props.name}>
+      <ol aria-label={props.name} tabIndex={0}>
         {drawn.map((batch, index) => (
           <BatchRows key={index} batch={batch} showMask={props.showMask} />
         ))}

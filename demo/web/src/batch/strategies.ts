@@ -6,6 +6,9 @@ export const STRATEGY_NAMES = {
   single: 'One at a time',
 };
 
+/** A picture shows a gap, but not what kind of space made it, or how many. */
+export const withPlainSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
 export type Strategy = keyof typeof STRATEGY_NAMES;
 
 /** What to read. Each strategy is a list of batches, which hold places in `texts`. */

@@ -4,8 +4,9 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { BATCH_SIZE_RANGE, CALL_COST_RANGE, type ViewProps } from '../settings.js';
 import { count, plural } from '../shared/format.js';
+import { Message } from '../shared/messages.js';
 import { kept, useValue } from '../shared/state.js';
-import { Alert, Card, Choice, Intro, Legend, LinesField, Slider } from '../shared/widgets.js';
+import { Card, Choice, Intro, Legend, LinesField, Slider } from '../shared/widgets.js';
 import './batch.css';
 import { ModelCard } from './model-card.js';
 import { STRATEGY_NAMES } from './strategies.js';
@@ -27,6 +28,9 @@ Well done`;
 
 const pasted = kept('text to batch', SAMPLE_TEXT);
 
+/** Wider batches than this are drawn one plan above the other. */
+const WIDEST_BESIDE = 50;
+
 const PLAN_NAMES = [STRATEGY_NAMES.arrival, STRATEGY_NAMES.planned];
 
 function describe({ lines, blank }: Text): string {
@@ -46,7 +50,7 @@ function Comparison({ plans, showMask }: { plans: Plan[]; showMask: boolean }): 
           <PlanSummary key={side} name={PLAN_NAMES[side]} plan={plan} />
         ))}
       </div>
-      <div class="halves">
+      <div class={longest > WIDEST_BESIDE ? 'stack' : 'halves'}>
         {plans.map((plan, side) => (
           <PlanColumn key={side} name={PLAN_NAMES[side]} {...{ plan, longest, showMask }} />
         ))}
@@ -73,6 +77,7 @@ export function BatchView({ settings, update }: ViewProps): JSX.Element {
           <LinesField
             label="Type or paste text, one sample to a line"
             rows={12}
+            sample={SAMPLE_TEXT}
             value={typed}
             hint={text.lines.length > 0 ? describe(text) : undefined}
             onChange={(value) => pasted.set(value)}
@@ -105,12 +110,13 @@ export function BatchView({ settings, update }: ViewProps): JSX.Element {
           >
             {text.lines.length > 0 ? (
               <Comparison plans={plans} showMask={masks} />
-            ) : text.fault ? (
-              <Alert title="Too much text.">{text.fault}</Alert>
             ) : (
-              <p class="about">There is nothing to batch yet. Type a few lines.</p>
+              <p class="about">
+                {text.fault ?? 'There is nothing to batch yet. Type a few lines.'}
+              </p>
             )}
           </Card>
+          {text.fault && <Message title="Too much text.">{text.fault}</Message>}
           <ModelCard lines={text.lines} options={options} />
         </div>
       </div>

@@ -4,9 +4,10 @@ import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { CAPS, LAYOUTS, SIZES_MIB, type Settings, type ViewProps } from '../settings.js';
 import { mebibytes, MiB, percent } from '../shared/format.js';
+import { Message } from '../shared/messages.js';
 import { State, useValue } from '../shared/state.js';
 import { Task } from '../shared/task.js';
-import { Alert, Card, Choice, Intro, Legend } from '../shared/widgets.js';
+import { Card, Choice, Intro, Legend } from '../shared/widgets.js';
 import { runJob } from '../shared/worker.js';
 import { ArenaMap, METHOD_TEXT, needOf, Peak } from './charts.js';
 import { CAP_FACTORS, GROWTH, METHODS, SHARES } from './experiment.js';
@@ -103,9 +104,9 @@ export function MemoryView({ settings, update }: ViewProps): JSX.Element {
         </Card>
         <div class="stack">
           {fault && (
-            <Alert title="The measurement stopped." onRetry={start}>
+            <Message title="The measurement stopped." onRetry={start}>
               {fault}
-            </Alert>
+            </Message>
           )}
           <Card title="Measured peak" aside={<Legend items={peakKey} />}>
             <div class="stack" aria-live="polite" aria-busy={!runs.inPlace && !fault}>

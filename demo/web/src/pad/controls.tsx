@@ -4,7 +4,8 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { CONTAINERS, DEFAULTS, MODES, parseNumber, WIDTH_RANGE } from '../settings.js';
 import type { Settings, ViewProps } from '../settings.js';
-import { Alert, Card, Choice, Slider } from '../shared/widgets.js';
+import { Message } from '../shared/messages.js';
+import { Card, Choice, Slider } from '../shared/widgets.js';
 import { COLUMNS, ROWS, type PadOutcome } from './model.js';
 
 type ControlProps = ViewProps & { outcome: PadOutcome };
@@ -142,11 +143,9 @@ export function Widths({ settings, update, outcome }: ControlProps): JSX.Element
         onChange={(mode) => update({ mode })}
       />
       {outcome.refusedAxis && (
-        <div class="pinned">
-          <Alert title={`These ${outcome.refusedAxis} are refused, so nothing has changed.`}>
-            {describeRefusal(outcome, settings)}
-          </Alert>
-        </div>
+        <Message title={`These ${outcome.refusedAxis} are refused, so nothing has changed.`}>
+          {describeRefusal(outcome, settings)}
+        </Message>
       )}
     </Card>
   );
@@ -157,11 +156,9 @@ export function Options({ settings, update, outcome }: ControlProps): JSX.Elemen
     <Card title="Options">
       <ValueField settings={settings} update={update} />
       {outcome.refusal && !outcome.refusedAxis && (
-        <div class="pinned">
-          <Alert title="This value is refused, so nothing has changed.">
-            {String(settings.value)} does not fit in ids, whose cells are 32-bit whole numbers.
-          </Alert>
-        </div>
+        <Message title="This value is refused, so nothing has changed.">
+          {`${settings.value} does not fit in ids, whose cells are 32-bit whole numbers.`}
+        </Message>
       )}
       <Choice
         label="Result"

@@ -122,7 +122,10 @@ export function LeafGrid({ outcome, leaf, pointer, onPoint, note }: GridProps): 
     if (!step) return;
     event.preventDefault();
     const rows = [...event.currentTarget.children];
-    let [row, column] = tabStop;
+    // The keys start from the cell with the focus, wherever the mouse is.
+    const focused = event.target as Element;
+    let row = rows.indexOf(focused.parentElement!);
+    let column = [...rows[row].children].indexOf(focused);
     do [row, column] = [row + step[0], column + step[1]];
     while (row in frame && column in frame[row] && !frame[row][column]);
     (rows[row]?.children[column] as HTMLElement | undefined)?.focus();

@@ -1,11 +1,12 @@
 // The same settings on a picture, by a call of its own, with its file picker.
 
 import type { JSX } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { Settings } from '../settings.js';
 import { extent, list, messageOf } from '../shared/format.js';
+import { tell } from '../shared/messages.js';
 import { kept, useValue } from '../shared/state.js';
-import { Alert, FileButton } from '../shared/widgets.js';
+import { FileButton } from '../shared/widgets.js';
 import { LeafHeading, slotsFor } from './grid.js';
 import { COLUMNS, padPicture } from './model.js';
 import { builtInPicture, readPicture } from './picture-source.js';
@@ -13,10 +14,24 @@ import { literal } from './snippet.js';
 
 const ownPicture = kept<ImageData | null>('picture', null);
 
+let lastChoice = 0;
+
+/** Takes the visitor's file, or with none the built-in picture. A later choice overtakes it. */
+async function choose(file?: File): Promise<void> {
+  const choice = ++lastChoice;
+  tell();
+  try {
+    const picture = file ? await readPicture(file) : null;
+    if (choice === lastChoice) ownPicture.set(picture);
+  } catch (error) {
+    if (choice === lastChoice)
+      tell({ title: 'The picture stays as it was.', detail: messageOf(error) });
+  }
+}
+
 export function Picture({ settings }: { settings: Settings }): JSX.Element {
   const own = useValue(ownPicture);
   const picture = useMemo(() => own ?? builtInPicture(), [own]);
-  const [fileFault, setFileFault] = useState<string>();
   const canvas = useRef<HTMLCanvasElement>(null);
   const { image, padSize, options, shape, refusal } = useMemo(
     () => padPicture(picture, settings),
@@ -25,15 +40,6 @@ export function Picture({ settings }: { settings: Settings }): JSX.Element {
   useLayoutEffect(() => {
     if (image) canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
   }, [image]);
-
-  const choose = async (file?: File): Promise<void> => {
-    try {
-      ownPicture.set(file ? await readPicture(file) : null);
-      setFileFault(undefined);
-    } catch (error) {
-      setFileFault(messageOf(error));
-    }
-  };
 
   const applied = refusal ? [0, 0, 0, 0] : padSize;
   const [top, bottom, left, right] = applied.map((width) => Math.max(width, 0));
@@ -99,13 +105,12 @@ export function Picture({ settings }: { settings: Settings }): JSX.Element {
         <FileButton
           label="Use your own picture"
           accept="image/*"
-          onFile={(file) => void choose(file)}
+          onFiles={([file]) => void choose(file)}
         />
         <button class="button" onClick={() => void choose()}>
           Built-in
         </button>
       </div>
-      {fileFault && <Alert title="The picture stays as it was.">{fileFault}</Alert>}
     </div>
   );
 }

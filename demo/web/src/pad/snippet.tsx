@@ -38,12 +38,5 @@ ${lazy ? '  const td = lazyStack(dense.unbind(0));\n' : ''}  const padded = ${ca
 }
 
 export function Snippet({ settings }: { settings: Settings }): JSX.Element {
-  return (
-    <CodeCard
-      packages="tensordict-wasm"
-      file="pad.mjs"
-      program={programOf(settings)}
-      stress={/const padded/}
-    />
-  );
+  return <CodeCard file="pad.mjs" program={programOf(settings)} stress={/const padded/} />;
 }

@@ -4,6 +4,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Settings, ViewProps } from '../settings.js';
 import { list, plural } from '../shared/format.js';
+import { useSteadyControl } from '../shared/last-control.js';
 import { State, useValue } from '../shared/state.js';
 import { Card, Intro, Legend } from '../shared/widgets.js';
 import { Options, Tour, Widths } from './controls.js';
@@ -91,6 +92,7 @@ function Result({ outcome, settings }: { outcome: PadOutcome; settings: Settings
 
 export function PadView({ settings, update }: ViewProps): JSX.Element {
   const outcome = useMemo(() => padSample(settings), [settings]);
+  useSteadyControl();
   const widths = <Widths key="widths" {...{ settings, update, outcome }} />;
   const options = <Options key="options" {...{ settings, update, outcome }} />;
   const result = <Result key="result" {...{ settings, outcome }} />;

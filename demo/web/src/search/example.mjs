@@ -29,11 +29,12 @@ if (isMainThread) {
   const empty = { text: nonTensorStack([]), vector: zeros([0, 384]) };
   const index = new TensorDict(empty, { batchSize: [0] });
   for await (const row of embedder.stream(lines)) index.append(row);
-  await save(index, 'index.safetensors'); // the Search view opens this file too
+  await save(index, 'example.safetensors'); // the Search view opens this file too
 
-  const saved = await load('index.safetensors');
+  const saved = await load('example.safetensors');
   const query = await embedder.submit('my laptop is sluggish');
-  const { values, indices } = saved.get('vector').matmul(query.vector.data).topk(2);
+  const scores = saved.get('vector').matmul(query.vector.data);
+  const { values, indices } = scores.topk(Math.min(2, lines.length));
   console.log(saved.select('text').indexSelect(0, indices).set('score', values).toList());
   await Promise.all(run.map((runner) => runner.close()));
 } else {

@@ -1,20 +1,31 @@
 // The index as a dict and as a file: its shapes, and downloading, opening and clearing it.
 
 import type { JSX } from 'preact';
-import { list, plural } from '../shared/format.js';
+import { list, messageOf, plural } from '../shared/format.js';
+import { tell } from '../shared/messages.js';
 import { useValue } from '../shared/state.js';
-import { Alert, Card, FileButton } from '../shared/widgets.js';
-import { adding } from './adding.js';
+import { Card, FileButton } from '../shared/widgets.js';
+import { abandonLines } from './adding.js';
+import { downloadIndex, openFiles } from './files.js';
 import { WIDTH } from './line-index.js';
-import { clearIndex, current, downloadIndex, notice, openIndex } from './stored-index.js';
+import { clearIndex, current } from './stored-index.js';
+
+function tellOf(action: Promise<void>, title: string): void {
+  action.then(
+    () => tell({ title, isGood: true }),
+    (error: unknown) => tell({ title: 'The index stays as it was.', detail: messageOf(error) }),
+  );
+}
 
 export function IndexCard(): JSX.Element {
-  const size = useValue(current)?.index.size ?? 0;
-  const { done, fault } = useValue(notice);
+  const index = useValue(current)?.index;
+  const size = index?.size ?? 0;
+  const download = (): void =>
+    tellOf(downloadIndex(index!), 'Handed index.safetensors to the browser.');
   const clear = (): void => {
     if (!confirm(`Remove all ${plural(size, 'line')} from the index?`)) return;
-    adding.stop();
-    void clearIndex();
+    abandonLines();
+    tellOf(clearIndex(), 'The index is empty.');
   };
   const shapes = (
     <code class="hint" data-testid="index-shapes">
@@ -24,22 +35,22 @@ export function IndexCard(): JSX.Element {
   return (
     <Card title="The index" aside={shapes}>
       <p class="about">
-        It is one TensorDict that grows in place, and this browser keeps it. Opening a saved index
-        adds the lines that are not here yet.
+        It is one TensorDict that grows in place, and this browser keeps it for all its tabs.
+        Opening a saved index adds the lines that are not here yet.
       </p>
       <div class="buttons">
-        <button class="button" disabled={size === 0} onClick={() => void downloadIndex()}>
+        <button class="button" disabled={size === 0} onClick={download}>
           Download as safetensors
         </button>
-        <FileButton label="Open an index" onFile={(file) => void openIndex(file)} />
+        <FileButton
+          label="Open an index"
+          multiple
+          onFiles={(files) => void openFiles(files, { areIndexes: true })}
+        />
         <button class="button" disabled={size === 0} onClick={clear}>
           Clear
         </button>
-        <span class="hint notice" role="status">
-          {done}
-        </span>
       </div>
-      {fault && <Alert title="The index stays as it was.">{fault}</Alert>}
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 // Lines and their vectors, as the rows of one dict that grows in place.
 
-import { nonTensorStack, scope, Tensor, TensorDict, zeros } from 'tensordict-wasm';
-import { load, toBytes } from 'tensordict-wasm/io';
+import { nonTensorStack, scope, TensorDict, zeros, type Tensor } from 'tensordict-wasm';
+import { toBytes } from 'tensordict-wasm/io';
 
 /** The size of the model's vectors. */
 export const WIDTH = 384;
@@ -17,23 +17,20 @@ export interface Match {
   score: number;
 }
 
-/** The lines of a loaded file. It throws unless the file is an index of this model's kind. */
-function linesIn(file: unknown): string[] {
-  if (!(file instanceof TensorDict && file.has('text') && file.has('vector'))) {
-    throw new Error('it lacks the entries “text” and “vector”');
-  }
-  const [size] = file.batchSize;
-  const vector = file.get('vector');
-  if (!(vector instanceof Tensor && String(vector.shape) === String([size, WIDTH]))) {
-    throw new Error(`it does not have one vector of ${WIDTH} numbers for each line`);
-  }
-  // NaN fails this comparison too.
-  if (!vector.norm({ dim: 1 }).sub(1).abs().lt(0.01).all().item()) {
-    throw new Error('its vectors are not all of length 1');
-  }
-  const { text } = file.select('text').toList({ expand: true }) as { text: unknown[] };
-  if (!text.every((line) => typeof line === 'string')) throw new Error('its lines are not text');
-  return text;
+/** Lines, and their vectors end to end. */
+export interface Rows {
+  text: string[];
+  vectors: Float32Array;
+}
+
+export function vectorAt({ vectors }: Rows, place: number): Float32Array {
+  return vectors.subarray(place * WIDTH, (place + 1) * WIDTH);
+}
+
+export function toRows(lines: Embedded[]): Rows {
+  const vectors = new Float32Array(lines.length * WIDTH);
+  lines.forEach(({ vector }, place) => vectors.set(vector, place * WIDTH));
+  return { text: lines.map(({ text }) => text), vectors };
 }
 
 export class LineIndex {
@@ -51,29 +48,19 @@ export class LineIndex {
     return this.#known.has(text);
   }
 
-  add({ text, vector }: Embedded): void {
-    if (this.has(text)) return;
-    this.#rows.append({ text: [text], vector: { data: vector, shape: [1, WIDTH] } });
-    this.#known.add(text);
+  /** Those of the rows whose lines are not here yet, each once. */
+  lacking(rows: Rows): Rows {
+    const places = new Map(rows.text.map((line, place) => [line, place]));
+    const fresh = [...places].filter(([line]) => !this.has(line));
+    if (fresh.length === rows.text.length) return rows;
+    return toRows(fresh.map(([text, place]) => ({ text, vector: vectorAt(rows, place) })));
   }
 
-  /** Adds the lines of a saved index that this one lacks, all or none. Gives the file's size. */
-  async addSaved(file: Blob): Promise<number> {
-    const saved = await load(file);
-    try {
-      return scope(() => {
-        const lines = linesIn(saved);
-        const places = new Map(lines.map((line, place) => [line, place]));
-        const text = [...places.keys()].filter((line) => !this.has(line));
-        if (text.length === 0) return lines.length;
-        const wanted = text.map((line) => places.get(line)!);
-        this.#rows.append({ text, vector: (saved.get('vector') as Tensor).indexSelect(0, wanted) });
-        for (const line of text) this.#known.add(line);
-        return lines.length;
-      });
-    } finally {
-      saved.dispose();
-    }
+  add(rows: Rows): void {
+    const { text, vectors } = this.lacking(rows);
+    if (text.length === 0) return;
+    this.#rows.append({ text, vector: { data: vectors, shape: [text.length, WIDTH] } });
+    for (const line of text) this.#known.add(line);
   }
 
   /** The `count` lines that are nearest to `query`, best first. */

@@ -5,17 +5,19 @@ import { useMemo } from 'preact/hooks';
 import { WORKERS_RANGE, type ViewProps } from '../settings.js';
 import { count, plural } from '../shared/format.js';
 import { Launcher } from '../shared/launcher.js';
+import { Message } from '../shared/messages.js';
 import { useValue } from '../shared/state.js';
-import { Alert, Card, FileButton, LinesField, Slider } from '../shared/widgets.js';
+import { Card, FileButton, LinesField, Slider } from '../shared/widgets.js';
 import { adding, addLines } from './adding.js';
+import { openFiles } from './files.js';
 import { ready } from './model.js';
-import { chooseTextFile, distinctLines, fileFault, textFile, typed } from './source.js';
+import { distinctLines, sample, textFile, typed } from './source.js';
 import { current } from './stored-index.js';
 
 export function LinesCard({ settings, update }: ViewProps): JSX.Element {
   const model = useValue(ready)?.model;
   const shown = useValue(current);
-  const [text, file, badFile] = [useValue(typed), useValue(textFile), useValue(fileFault)];
+  const [text, file] = [useValue(typed), useValue(textFile)];
   const source = file?.text ?? text;
   const { lines, repeats, fault } = useMemo(() => distinctLines(source), [source]);
   const fresh = useMemo(() => lines.filter((line) => !shown?.index.has(line)), [lines, shown]);
@@ -34,23 +36,27 @@ export function LinesCard({ settings, update }: ViewProps): JSX.Element {
         </p>
       ) : (
         <LinesField
-          label="Type or paste lines, or drop a text file"
+          label="Type or paste lines, or drop text files"
           rows={7}
+          sample={sample}
           value={text}
           hint={fault ? undefined : summary}
           onChange={(value) => typed.set(value)}
         />
       )}
       <div class="buttons">
-        <FileButton label="Choose a text file" onFile={(chosen) => void chooseTextFile(chosen)} />
+        <FileButton
+          label="Choose a text file"
+          multiple
+          onFiles={(files) => void openFiles(files)}
+        />
         {file && (
           <button class="button" onClick={() => textFile.set(null)}>
             Type instead
           </button>
         )}
       </div>
-      {fault && <Alert title="Too much text.">{fault}</Alert>}
-      {badFile && <Alert title="Your lines stay as they were.">{badFile}</Alert>}
+      {fault && <Message title="Too much text.">{fault}</Message>}
       <Slider
         label="Workers"
         {...WORKERS_RANGE}

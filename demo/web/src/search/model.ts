@@ -3,6 +3,7 @@
 import runtimeUrl from 'onnxruntime-web/ort-wasm-simd-threaded.wasm?url';
 import { Tokenizer } from '@huggingface/tokenizers';
 import type { Batcher } from 'tensordict-wasm';
+import { DAMAGED_MODEL, messageOf } from '../shared/format.js';
 import { downloadAll } from '../shared/large-files.js';
 import { kept, State } from '../shared/state.js';
 import { Task } from '../shared/task.js';
@@ -16,10 +17,31 @@ const HUB_URLS = ['onnx/model.onnx', 'tokenizer.json'].map(
 /** The size of those two files. */
 export const HUB_BYTES = 90_387_606 + 711_661;
 
+interface Ready {
+  model: Model;
+  /** Queries have a worker of their own, so that they never wait behind lines. */
+  queries: Batcher<string, Embedded>;
+}
+
 export const loading = new Task();
 export const storedModel = kept<Blob[] | null>('search model', null);
-/** Queries have a worker of their own, so that they never wait behind lines. */
-export const ready = new State<{ model: Model; queries: Batcher<string, Embedded> } | null>(null);
+export const ready = new State<Ready | null>(null);
+
+async function start(
+  runtime: Blob,
+  weights: Blob,
+  vocabulary: Blob,
+  signal: AbortSignal,
+): Promise<Ready> {
+  let tokenizer;
+  try {
+    tokenizer = new Tokenizer(JSON.parse(await vocabulary.text()) as object, {});
+  } catch (error) {
+    throw new Error(DAMAGED_MODEL, { cause: error });
+  }
+  const model = { runtime, weights, tokenizer };
+  return { model, queries: await startEmbedder(model, 1, signal, { onLine: (line) => line }) };
+}
 
 export function loadModel(): void {
   void loading.run(async (signal, report) => {
@@ -29,14 +51,27 @@ export function loadModel(): void {
       : await downloadAll([runtimeUrl, ...HUB_URLS], RUNTIME_BYTES + HUB_BYTES, signal, report);
     const [weights, vocabulary] = stored ?? fetched;
     report({ label: 'Starting the model' });
-    const tokenizer = new Tokenizer(JSON.parse(await vocabulary.text()) as object, {});
-    const model = { runtime, weights, tokenizer };
-    const queries = await startEmbedder(model, 1, signal, { onLine: (line) => line });
+    const { model, queries } = await start(runtime, weights, vocabulary, signal).catch(
+      (error: unknown) => {
+        if (messageOf(error).includes(DAMAGED_MODEL)) storedModel.set(null);
+        throw error;
+      },
+    );
     // Only files that have run are stored, so a damaged download is fetched again.
     if (!stored) storedModel.set(fetched);
     ready.set({ model, queries });
     signal.addEventListener('abort', () => ready.set(null));
   });
+}
+
+/** The batcher for queries, after waiting for a model that is on its way. */
+export async function whenReady(): Promise<Ready['queries'] | undefined> {
+  while (loading.value.progress) {
+    await new Promise<void>((resolve) => {
+      const stopWatching = loading.watch(() => resolve(stopWatching()));
+    });
+  }
+  return ready.value?.queries;
 }
 
 export function removeModel(): void {

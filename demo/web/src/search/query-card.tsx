@@ -32,13 +32,24 @@ function useEmbedded(text: string): Embedded | undefined {
 }
 
 function MatchRow({ text, score }: Match): JSX.Element {
+  const [isWhole, setWhole] = useState(false);
+  const isLong = text.length > SHOWN_CHARACTERS;
+  // The cut must not fall between the halves of one character.
+  const start = `${text.slice(0, SHOWN_CHARACTERS).replace(/\p{Surrogate}$/u, '')}…`;
   return (
     <li>
       <div>
         <span class="figure">{score.toFixed(3)}</span>
         <Bar parts={{ needed: Math.min(score, 1) }} />
       </div>
-      <p>{text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text}</p>
+      <div>
+        <p dir="auto">{isLong && !isWhole ? start : text}</p>
+        {isLong && (
+          <button class="button" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+            {isWhole ? 'Show less' : 'Show all'}
+          </button>
+        )}
+      </div>
     </li>
   );
 }
@@ -79,8 +90,8 @@ export function QueryCard(): JSX.Element {
       </div>
       {matches.length > 0 && (
         <ol class="matches" aria-label="Nearest lines" aria-busy={embedded?.text !== text.trim()}>
-          {matches.map((match, place) => (
-            <MatchRow key={place} {...match} />
+          {matches.map((match) => (
+            <MatchRow key={match.text} {...match} />
           ))}
         </ol>
       )}

@@ -1,84 +1,107 @@
-// The page's one index, and the safetensors file in the browser's storage that outlasts a reload.
+// The page's one index, and its copy in the browser's storage, which all tabs share.
+//
+// Storage holds the index in parts. A part is written once and never changed, so no tab can write
+// over another's lines. Lines are stored before they are shown, so a reload loses none that were.
 
-import { checkSize, messageOf, MiB, plural } from '../shared/format.js';
-import { kept, State } from '../shared/state.js';
-import { LineIndex } from './line-index.js';
+import { delMany, getMany, keys } from 'idb-keyval';
+import { messageOf } from '../shared/format.js';
+import { tell } from '../shared/messages.js';
+import { database, State, store } from '../shared/state.js';
+import { readIndexFile } from './index-file.js';
+import { LineIndex, type Rows } from './line-index.js';
 
-const MAX_FILE_BYTES = 256 * MiB;
+/** Every part's key starts with this. A part is `Rows`, or a safetensors file in a Blob. */
+const NAME = 'search index';
 
-const storedFile = kept<Blob | null>('search index', null);
-
-/** It is set anew after each change to the index, and is null until the stored file is read. */
+/** It is set anew after each change to the index, and is null until storage has been read. */
 export const current = new State<{ index: LineIndex } | null>(null);
-/** How the last thing that was done to the index went. */
-export const notice = new State<{ done?: string; fault?: string }>({});
 
-let restored: Promise<LineIndex> | undefined;
+let index: LineIndex | undefined;
+/** The keys of the stored parts that this tab has read or written. */
+const knownParts = new Set<string>();
+/** Parts that are shown, but that the browser has refused to store so far. */
+const unstored: Rows[] = [];
+const otherTabs = new BroadcastChannel(NAME);
+let lastChange: Promise<unknown> = Promise.resolve();
 
-async function restore(): Promise<LineIndex> {
-  const index = new LineIndex();
+/** Runs one change to the index at a time, and shows its result. */
+function change<Result>(work: (index: LineIndex) => Promise<Result>): Promise<Result> {
+  const result = lastChange.then(async () => {
+    index ??= new LineIndex();
+    try {
+      return await work(index);
+    } finally {
+      current.set({ index });
+    }
+  });
+  lastChange = result.catch(() => {}); // The caller hears of a failure, and the next change runs.
+  return result;
+}
+
+async function storedKeys(): Promise<string[]> {
   try {
-    if (storedFile.value) await index.addSaved(storedFile.value);
-  } catch (error) {
-    notice.set({ fault: `The stored index could not be read: ${messageOf(error)}.` });
-  }
-  current.set({ index });
-  return index;
-}
-
-export function getIndex(): Promise<LineIndex> {
-  return (restored ??= restore());
-}
-
-let lastStore = 0;
-
-/** Shows a change to the index, and stores it. */
-export async function storeIndex(index: LineIndex): Promise<void> {
-  current.set({ index });
-  const turn = ++lastStore;
-  const file = await index.toBlob();
-  // A later store of a smaller index may have overtaken this one.
-  if (turn === lastStore) storedFile.set(file);
-  await storedFile.written;
-}
-
-/** Runs something that the visitor asked of the index, and says how it went. */
-async function attempt(action: (index: LineIndex) => Promise<string>): Promise<void> {
-  try {
-    notice.set({ done: await action(await getIndex()) });
-  } catch (error) {
-    notice.set({ fault: messageOf(error) });
+    return (await keys<string>(database)).filter((key) => key.startsWith(NAME));
+  } catch {
+    // A browser that refuses storage has nothing to restore. The first write reports it.
+    return [...knownParts];
   }
 }
 
-export function openIndex(file: File): Promise<void> {
-  return attempt(async (index) => {
-    checkSize(file, MAX_FILE_BYTES);
-    const before = index.size;
-    const lines = await index.addSaved(file).catch((error: unknown) => {
-      const reason = messageOf(error).replace(/^load: /, '');
-      throw new Error(`${file.name} did not open as an index: ${reason}.`, { cause: error });
-    });
-    const added = index.size - before;
-    await storeIndex(index);
-    return `${file.name} has ${plural(lines, 'line')}. Added ${plural(added, 'new one')}.`;
+/** Brings this tab's index up to date with what is stored. */
+export function readStoredIndex(): Promise<void> {
+  return change(async (index) => {
+    const stored = new Set(await storedKeys());
+    const wasCleared = [...knownParts].some((key) => !stored.has(key));
+    if (wasCleared) {
+      index.clear();
+      knownParts.clear();
+      for (const part of unstored) index.add(part);
+    }
+    const unread = [...stored].filter((key) => !knownParts.has(key));
+    if (unread.length === 0) return;
+    const parts = await getMany<Rows | Blob | null | undefined>(unread, database);
+    for (const [place, part] of parts.entries()) {
+      knownParts.add(unread[place]);
+      try {
+        if (part) index.add(part instanceof Blob ? await readIndexFile(part) : part);
+      } catch (error) {
+        tell({ title: 'Part of the stored index could not be read.', detail: messageOf(error) });
+      }
+    }
+  });
+}
+otherTabs.onmessage = () => void (index && readStoredIndex());
+
+/** Takes the oldest first, so the warning of a refusal lasts until every line is stored. */
+async function storeParts(): Promise<void> {
+  while (unstored.length > 0) {
+    const key = `${NAME} ${Date.now()} ${Math.random()}`;
+    if (!(await store(NAME, unstored[0], key))) return;
+    knownParts.add(key);
+    unstored.shift();
+  }
+}
+
+/** Stores and then shows the rows that the index lacks. Gives their number. */
+export function addToIndex(rows: Rows): Promise<number> {
+  return change(async (index) => {
+    const fresh = index.lacking(rows);
+    if (fresh.text.length === 0) return 0;
+    unstored.push(fresh);
+    await storeParts();
+    index.add(fresh);
+    otherTabs.postMessage('changed');
+    return fresh.text.length;
   });
 }
 
-export function downloadIndex(): Promise<void> {
-  return attempt(async (index) => {
-    const href = URL.createObjectURL(await index.toBlob());
-    Object.assign(document.createElement('a'), { href, download: 'index.safetensors' }).click();
-    // The browser reads the file after the click has returned.
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    return 'Handed index.safetensors to the browser.';
-  });
-}
-
+/** Removes the lines that this tab shows, and none that another has added meanwhile. */
 export function clearIndex(): Promise<void> {
-  return attempt(async (index) => {
+  return change(async (index) => {
+    if (knownParts.size > 0) await delMany([...knownParts], database);
+    knownParts.clear();
+    unstored.length = 0;
     index.clear();
-    await storeIndex(index);
-    return 'The index is empty.';
+    otherTabs.postMessage('changed');
   });
 }

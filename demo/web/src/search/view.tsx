@@ -6,31 +6,17 @@ import type { ViewProps } from '../settings.js';
 import { CodeCard } from '../shared/code-card.js';
 import { Intro } from '../shared/widgets.js';
 import example from './example.mjs?raw';
+import { takeDroppedFiles } from './files.js';
 import { IndexCard } from './index-card.js';
 import { LinesCard } from './lines-card.js';
 import { ModelCard } from './model-card.js';
 import { QueryCard } from './query-card.js';
 import './search.css';
-import { chooseTextFile } from './source.js';
-import { getIndex, openIndex } from './stored-index.js';
+import { readStoredIndex } from './stored-index.js';
 import { WorkersCard } from './workers-card.js';
 
-/** Takes a file that is dropped anywhere, which the browser would open in place of the page. */
-function takeDroppedFiles(): () => void {
-  const listening = new AbortController();
-  const take = (event: DragEvent): void => {
-    if (!event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    const file = event.type === 'drop' && event.dataTransfer.files.item(0);
-    if (file) void (/\.safetensors$/i.test(file.name) ? openIndex(file) : chooseTextFile(file));
-  };
-  addEventListener('dragover', take, { signal: listening.signal });
-  addEventListener('drop', take, { signal: listening.signal });
-  return () => listening.abort();
-}
-
 export function SearchView(props: ViewProps): JSX.Element {
-  useLayoutEffect(() => void getIndex(), []);
+  useLayoutEffect(() => void readStoredIndex(), []);
   useLayoutEffect(takeDroppedFiles, []);
   return (
     <>
@@ -50,7 +36,7 @@ export function SearchView(props: ViewProps): JSX.Element {
         </div>
       </div>
       <CodeCard
-        packages="tensordict-wasm onnxruntime-web @huggingface/tokenizers"
+        packages={['onnxruntime-web', '@huggingface/tokenizers']}
         file="search.mjs"
         program={example}
         stress={/createBatcher\(|\.append\(|await save\(|\.topk\(|\.mean\(/}

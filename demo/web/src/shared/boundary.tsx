@@ -3,7 +3,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import { messageOf } from './format.js';
-import { Alert, Intro } from './widgets.js';
+import { Message } from './messages.js';
+import { Intro } from './widgets.js';
 
 export function Boundary({ children }: { children: ComponentChildren }): JSX.Element {
   const [error, retry] = useErrorBoundary();
@@ -19,9 +20,9 @@ export function Boundary({ children }: { children: ComponentChildren }): JSX.Ele
   return (
     <>
       <Intro title="This view has stopped">Your text, picture and index are as they were.</Intro>
-      <Alert title="It met an error." onRetry={retry}>
+      <Message title="It met an error." onRetry={retry}>
         {messageOf(error)}
-      </Alert>
+      </Message>
     </>
   );
 }

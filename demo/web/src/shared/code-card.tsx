@@ -4,16 +4,19 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { Card } from './widgets.js';
 
+/** The package is not on npm's registry, so it is installed from a clone that has been built. */
+export const INSTALL = 'npm install path/to/tensordict-wasm';
+
 interface CodeProps {
-  /** The npm packages that it imports. */
-  packages: string;
+  /** The other npm packages that it imports. */
+  packages?: string[];
   file: string;
   program: string;
   /** Picks the lines to stress. */
   stress: RegExp;
 }
 
-export function CodeCard({ packages, file, program, stress }: CodeProps): JSX.Element {
+export function CodeCard({ packages = [], file, program, stress }: CodeProps): JSX.Element {
   const [copied, setCopied] = useState({ program: '', status: '' });
 
   const copy = async (): Promise<void> => {
@@ -38,8 +41,8 @@ export function CodeCard({ packages, file, program, stress }: CodeProps): JSX.El
   return (
     <Card title="Run it yourself" aside={button}>
       <p class="about">
-        Save it as <code>{file}</code>. Then run <code>npm install {packages}</code> and{' '}
-        <code>node {file}</code>.
+        Save it as <code>{file}</code>. Then run <code>{[INSTALL, ...packages].join(' ')}</code>,
+        with the path of your clone, and <code>node {file}</code>.
       </p>
       <pre class="snippet">
         {program.split(/^/m).map((line) => (stress.test(line) ? <mark>{line}</mark> : line))}

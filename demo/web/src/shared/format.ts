@@ -20,6 +20,8 @@ export function checkSize(file: File, limit: number): void {
   throw new Error(`${file.name} is too large: it is ${sizes}.`);
 }
 
+export const DAMAGED_MODEL = 'The model’s file is damaged. Trying again downloads it again.';
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message || error.name : String(error);
 }

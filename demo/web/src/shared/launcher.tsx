@@ -2,14 +2,14 @@
 
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { Message, tell } from './messages.js';
 import { useValue } from './state.js';
 import type { Task } from './task.js';
-import { Alert } from './widgets.js';
 
 interface LauncherProps {
   task: Task;
   label: string;
-  /** What the alert says after a failure. */
+  /** What the message says after a failure. */
   failure: string;
   disabled?: boolean;
   onStart: () => void;
@@ -22,6 +22,10 @@ export function Launcher(props: LauncherProps): JSX.Element {
   const start = useRef<HTMLButtonElement>(null);
   // A button that is really disabled would drop the keyboard's focus.
   const disabled = Boolean(props.disabled || progress);
+  const begin = (): void => {
+    tell();
+    props.onStart();
+  };
   const stop = (): void => {
     props.task.stop();
     start.current?.focus();
@@ -34,7 +38,7 @@ export function Launcher(props: LauncherProps): JSX.Element {
           ref={start}
           class="button primary"
           aria-disabled={disabled}
-          onClick={() => disabled || props.onStart()}
+          onClick={() => disabled || begin()}
         >
           {props.label}
         </button>
@@ -58,9 +62,9 @@ export function Launcher(props: LauncherProps): JSX.Element {
         </span>
       </div>
       {fault && (
-        <Alert title={props.failure} onRetry={props.disabled ? undefined : props.onStart}>
+        <Message title={props.failure} onRetry={props.disabled ? undefined : begin}>
           {fault}
-        </Alert>
+        </Message>
       )}
     </>
   );

@@ -39,30 +39,33 @@ export function useValue<T>(state: State<T>): T {
   return state.value;
 }
 
-const database = createStore('tensordict-wasm-demo', 'state');
+export const database = createStore('tensordict-wasm-demo', 'state');
 const restorers: (() => Promise<void>)[] = [];
 
 /** For each kept state whose last change was not stored, the browser's reason. */
 export const storageFaults = new State<Record<string, string>>({});
 
-async function store(name: string, value: unknown): Promise<void> {
+/** Says whether the value was stored. `name` is what the visitor is told if it was not. */
+export async function store(name: string, value: unknown, key = name): Promise<boolean> {
   try {
     await database('readwrite', (table) => {
-      table.put(value, name);
+      table.put(value, key);
       // Committing at once lets the write finish even if the page is being left.
       table.transaction.commit();
       return promisifyRequest(table.transaction);
     });
     const others = Object.entries(storageFaults.value).filter(([key]) => key !== name);
     if (name in storageFaults.value) storageFaults.set(Object.fromEntries(others));
+    return true;
   } catch (error) {
     storageFaults.set({ ...storageFaults.value, [name]: messageOf(error) });
+    return false;
   }
 }
 
 /** `name` is its key, and names it to the visitor. Give it a new one when its type changes. */
-export function kept<T>(name: string, initial: T): State<T> & { written: Promise<void> } {
-  const state = Object.assign(new State(initial), { written: Promise.resolve() });
+export function kept<T>(name: string, initial: T): State<T> {
+  const state = new State(initial);
   restorers.push(async () => {
     try {
       const stored = await get<T>(name, database);
@@ -70,7 +73,7 @@ export function kept<T>(name: string, initial: T): State<T> & { written: Promise
     } catch {
       // A browser that refuses storage has nothing to restore. The first write reports it.
     }
-    state.watch((value) => (state.written = store(name, value)));
+    state.watch((value) => void store(name, value));
   });
   return state;
 }

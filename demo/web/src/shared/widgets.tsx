@@ -33,24 +33,11 @@ export function Card(props: Titled & { aside?: ComponentChildren }): JSX.Element
   );
 }
 
-export function Alert(props: Titled & { onRetry?: () => void }): JSX.Element {
-  return (
-    <div class="alert" role="alert">
-      <strong>{props.title}</strong>
-      <p>{props.children}</p>
-      {props.onRetry && (
-        <button class="button" onClick={props.onRetry}>
-          Try again
-        </button>
-      )}
-    </div>
-  );
-}
-
 export function FileButton(props: {
   label: string;
   accept?: string;
-  onFile: (file: File) => void;
+  multiple?: boolean;
+  onFiles: (files: File[]) => void;
 }): JSX.Element {
   return (
     <label class="button">
@@ -58,9 +45,9 @@ export function FileButton(props: {
       <input
         type="file"
         accept={props.accept}
+        multiple={props.multiple}
         onChange={({ currentTarget: input }) => {
-          const file = input.files?.item(0);
-          if (file) props.onFile(file);
+          if (input.files?.length) props.onFiles([...input.files]);
           // Or choosing the same file again would be no change.
           input.value = '';
         }}
@@ -69,7 +56,8 @@ export function FileButton(props: {
   );
 }
 
-export function LinesField(props: Control<string> & { rows: number }): JSX.Element {
+/** While it is empty, a button offers the `sample` again. */
+export function LinesField(props: Control<string> & { rows: number; sample: string }): JSX.Element {
   const id = useId();
   return (
     <div>
@@ -88,6 +76,11 @@ export function LinesField(props: Control<string> & { rows: number }): JSX.Eleme
       <p class="hint" data-testid="line-count">
         {props.hint}
       </p>
+      {props.value.trim() === '' && (
+        <button class="button" onClick={() => props.onChange(props.sample)}>
+          Use the sample
+        </button>
+      )}
     </div>
   );
 }
