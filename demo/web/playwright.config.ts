@@ -2,8 +2,11 @@
 
 import { defineConfig } from '@playwright/test';
 import { findChromium, noChromium } from '../../scripts/lib/chromium.js';
+import { findOnPath } from '../../scripts/lib/project.js';
 
-const executablePath = findChromium();
+// Each test has a window of its own. The whole browser draws its toolbar for each, and the shell has none.
+const shell = process.env.CHROMIUM ? undefined : findOnPath('chromium-headless-shell');
+const executablePath = shell ?? findChromium();
 if (!executablePath) throw new Error(noChromium);
 
 export default defineConfig({
