@@ -19,8 +19,7 @@ const totals = (page: Page, name: string): Locator =>
 const plan = (page: Page, name: string): Locator => page.getByRole('list', { name });
 
 const readings = (page: Page): Locator => page.locator('.readings tbody tr');
-const time = (page: Page, name: string): Locator =>
-  page.getByRole('group', { name: `Time: ${name}` });
+const way = (page: Page, name: string): Locator => page.getByRole('group', { name });
 
 const LONG_LINE =
   'A line of well over sixty characters makes every row of its batch as wide as itself and the model must read it whole';
@@ -121,49 +120,55 @@ test('every row is drawn whole, one cell to a character, or is marked as cut', a
   }
 });
 
-test('the model loads on demand, and reads each line back in its own place', async ({ page }) => {
-  const lines = ['Hello', 'Padding costs real time', 'Yes', 'Batches of like length'];
+test('the model loads on demand, and only plain padding changes what it reads', async ({
+  page,
+}) => {
   const heavy: string[] = [];
   page.context().on('request', (request) => {
     if (/\.(onnx|wasm)$/.test(request.url())) heavy.push(request.url());
   });
-  await open(page, 'view=batch&batchSize=2');
-  await paste(page, lines.join('\n'));
+  await open(page, 'view=batch');
+  const lines = (await page.getByRole('textbox').inputValue()).split('\n');
   expect(heavy).toEqual([]);
 
   await button(page, 'Run the model').click();
   await expect(page.getByRole('progressbar')).toBeVisible();
-  await expect(readings(page)).toHaveText(
-    lines.map((line, index) => `${index + 1}${line}exact`),
-    { timeout: 90_000 },
-  );
+  await expect(readings(page)).toHaveCount(lines.length, { timeout: 90_000 });
   expect(heavy).toHaveLength(2);
-  await expect(time(page, 'Arrival order')).toContainText(/\d ms2 calls; [34]\d% of/);
-  await expect(time(page, 'Planned')).toContainText(/\d ms2 calls; \d% of/);
-  await expect(time(page, 'One at a time')).toContainText(/\d ms4 calls; 0% of/);
-  await checkLooks(page);
+  const column = (place: number): Locator => readings(page).locator(`td:nth-of-type(${place})`);
+  await expect(column(1)).toHaveText(lines);
+  await expect(column(2).first()).toHaveText(/^nothing .*as planned/);
+  await expect(column(3)).toHaveText(lines.map(() => 'same'));
 
-  await paste(page, 'Other text');
-  await expect(readings(page)).toHaveCount(4);
-  await expect(page.getByText('results are of an earlier run: 4 lines')).toBeVisible();
+  await expect(way(page, 'Padded, in arrival order')).toContainText(
+    /\d ms3 calls; [4-6]\d% of.*Changed \d of 12 readings/,
+  );
+  const planned = (await rows(plan(page, 'Planned'))).length;
+  await expect(way(page, 'Padded, as planned')).toContainText(`ms${planned} calls`);
+  await expect(way(page, 'The default batcher')).toContainText(/; 0% of.*as it does alone/);
+  await expect(way(page, 'Each line alone')).toContainText(/\d ms12 calls; 0% of/);
+  await expect(page.getByTestId('reason')).toContainText(/batching: 'equal'.*No mask/);
+  await checkLooks(page);
 });
 
-test('the model runs the batches above, on whole lines, and differences show', async ({ page }) => {
+test('lines of one size share a call, a long one is read whole, and a misread one is shown', async ({
+  page,
+}) => {
+  const long = LONG_LINE.slice(0, 70).trim();
   await open(page, 'view=batch&batchSize=2');
-  await paste(page, ['OK', 'Hello', LONG_LINE.slice(0, 70), 'No', '🙂'].join('\n'));
+  await paste(page, ['Hello', long, 'World', '🙂'].join('\n'));
   await button(page, 'Run the model').click();
-  await expect(readings(page)).toHaveCount(5, { timeout: 90_000 });
-  for (const name of ['Arrival order', 'Planned']) {
-    const batches = (await rows(plan(page, name))).length;
-    await expect(time(page, name)).toContainText(`ms${batches} calls`);
-  }
-  // The model has no mask, and the padding that Hello brings makes it miss OK.
-  await expect(readings(page).nth(0)).toHaveText(/^1OKArrival order.*: nothingdiffers$/);
-  await expect(readings(page).nth(2)).toHaveText(`3${LONG_LINE.slice(0, 70).trim()}exact`);
-  await expect(readings(page).nth(4)).toHaveText(/One at a time: .+differs$/);
-  await checkLooks(page);
+  await expect(readings(page).locator('td:nth-of-type(1)')).toHaveText(
+    ['Hello', long, 'World', /The line is 🙂$/],
+    { timeout: 90_000 },
+  );
+  await expect(way(page, 'The default batcher')).toContainText(
+    /ms3 calls, and \d to test them.*as it does alone/,
+  );
 
   await paste(page, 'line\n'.repeat(17));
+  await expect(readings(page)).toHaveCount(4);
+  await expect(page.getByText('results are of an earlier run: 4 lines')).toBeVisible();
   await expect(page.getByText(/first 16 of your 17 lines.*not the batches above/)).toBeVisible();
 });
 
@@ -173,10 +178,10 @@ test('a double click runs, and text and results outlast leaving and a reload', a
   await button(page, 'Run the model').dblclick();
   await goTo(page, 'Pad');
   await goTo(page, 'Batch');
-  await expect(readings(page)).toHaveText(['1Helloexact']);
+  await expect(readings(page)).toHaveText(['1Hellosamesame']);
   await page.reload();
   await expect(page.getByRole('textbox')).toHaveValue('Hello');
-  await expect(readings(page)).toHaveText(['1Helloexact']);
+  await expect(readings(page)).toHaveText(['1Hellosamesame']);
 });
 
 test('a run and its results outlast a moved slider and Back, and a tab is no misreading', async ({
@@ -186,12 +191,12 @@ test('a run and its results outlast a moved slider and Back, and a tab is no mis
   await paste(page, 'Good\tnight');
   await button(page, 'Run the model').click();
   await page.getByRole('slider', { name: 'Largest batch' }).press('End');
-  await expect(readings(page)).toHaveText(['1Good nightexact']);
+  await expect(readings(page)).toHaveText(['1Good nightsamesame']);
   await paste(page, 'Other\ntext');
   await expect(page.getByText(/earlier run: 1 line, with a largest batch of 4/)).toBeVisible();
   await goTo(page, 'Pad');
   await page.goBack();
-  await expect(readings(page)).toHaveText(['1Good nightexact']);
+  await expect(readings(page)).toHaveText(['1Good nightsamesame']);
 });
 
 test('Hebrew and Arabic run from the right, and a flag is in one piece', async ({ page }) => {
@@ -262,6 +267,6 @@ test('each bad download is explained, and a retry recovers', async ({ page, cont
     await expect(page.getByRole('alert')).toContainText(message);
   }
   await button(page, 'Try again').click();
-  await expect(readings(page)).toHaveText(['1Helloexact']);
+  await expect(readings(page)).toHaveText(['1Hellosamesame']);
   excuse(faults, /Failed to load resource/);
 });

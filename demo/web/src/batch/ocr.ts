@@ -8,7 +8,7 @@ import { downloadAll } from '../shared/large-files.js';
 import type { Report } from '../shared/task.js';
 import { runJob } from '../shared/worker.js';
 import { planBothWays, textOf, type Line, type Plan, type PlanOptions } from './plan.js';
-import type { OcrJob, OcrRequest, OcrRun } from './strategies.js';
+import type { OcrJob, OcrRequest, OcrRuns } from './strategies.js';
 
 /** The model takes seconds for a page of text, so of a long paste it reads the first lines. */
 const MAX_READ_LINES = 16;
@@ -29,19 +29,13 @@ export function linesToRead(lines: Line[]): Line[] {
   });
 }
 
-/** The model runs the very batches that the page draws for these lines. */
+/** The padded runs are the very batches that the page draws for these lines. */
 export function jobFor(lines: Line[], options: PlanOptions): OcrJob {
   const placesIn = ({ batches }: Plan): number[][] =>
     batches.map((batch) => batch.lines.map((line) => lines.indexOf(line)));
   const [arrival, planned] = planBothWays(lines, options).map(placesIn);
-  return {
-    texts: lines.map(({ tokens }) => textOf(tokens)),
-    strategies: [
-      ['arrival', arrival],
-      ['planned', planned],
-      ['single', lines.map((_, place) => [place])],
-    ],
-  };
+  const texts = lines.map(({ tokens }) => textOf(tokens));
+  return { texts, arrival, planned, maxBatchSize: options.maxBatchSize };
 }
 
 function drawLine(text: string): ImageData {
@@ -71,11 +65,7 @@ async function drawLines(texts: string[], fontFile: Blob): Promise<ImageData[]> 
   }
 }
 
-export async function readBack(
-  { texts, strategies }: OcrJob,
-  signal: AbortSignal,
-  report: Report,
-): Promise<OcrRun[]> {
+export async function readBack(job: OcrJob, signal: AbortSignal, report: Report): Promise<OcrRuns> {
   const urls = [runtimeUrl, weightsUrl, alphabetUrl, fontUrl];
   const [runtime, weights, alphabet, font] = await downloadAll(
     urls,
@@ -84,8 +74,8 @@ export async function readBack(
     report,
   );
   report({ label: 'Warming up ONNX Runtime' });
-  const pictures = await drawLines(texts, font);
-  const request: OcrRequest = { pictures, strategies, runtime, weights, alphabet };
+  const pictures = await drawLines(job.texts, font);
+  const request: OcrRequest = { ...job, pictures, runtime, weights, alphabet };
   const worker = new Worker(new URL('./ocr.worker.ts', import.meta.url), { type: 'module' });
   return runJob(worker, request, signal, report);
 }

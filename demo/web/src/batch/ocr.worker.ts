@@ -7,7 +7,8 @@ import { plural } from '../shared/format.js';
 import { createSession } from '../shared/session.js';
 import type { Report } from '../shared/task.js';
 import { serveJob } from '../shared/worker.js';
-import { STRATEGY_NAMES, withPlainSpaces, type OcrRequest, type OcrRun } from './strategies.js';
+import { STRATEGIES, STRATEGY_NAMES, withPlainSpaces } from './strategies.js';
+import type { OcrJob, OcrRequest, OcrRun, OcrRuns, Strategy } from './strategies.js';
 
 interface Model {
   session: ort.InferenceSession;
@@ -15,8 +16,23 @@ interface Model {
   symbols: string[];
 }
 
-/** The page has planned the batches. A call this dear keeps the batcher from splitting them. */
-const NEVER_SPLIT = 1e9;
+interface Way {
+  options: { batching?: 'padded' | 'alone'; callCost?: number; maxBatchSize?: number };
+  /** The lines that the batcher is given at once, as places in the pictures. */
+  groups: number[][];
+}
+
+function waysOf({ texts, arrival, planned, maxBatchSize }: OcrJob): Record<Strategy, Way> {
+  // The page has planned these batches. A call this dear keeps the batcher from splitting them.
+  const padded = { batching: 'padded', callCost: 1e9 } as const;
+  const all = [[...texts.keys()]];
+  return {
+    arrival: { options: padded, groups: arrival },
+    planned: { options: padded, groups: planned },
+    default: { options: { maxBatchSize }, groups: all },
+    alone: { options: { batching: 'alone' }, groups: all },
+  };
+}
 
 /** The model names a class at each step. One that lasts several steps counts once. */
 function toText(steps: ArrayLike<number | bigint>, symbols: string[]): string {
@@ -24,20 +40,19 @@ function toText(steps: ArrayLike<number | bigint>, symbols: string[]): string {
   return merged.map((step) => symbols[step]).join('');
 }
 
-/** Runs each of `batches`, which hold places in `pictures`, as one call. */
 async function read(
   { session, symbols }: Model,
   pictures: ImageData[],
-  batches: number[][],
+  { options, groups }: Way,
   onProgress: (done: number) => void,
-): Promise<Omit<OcrRun, 'strategy'>> {
+): Promise<OcrRun> {
   const batcher = createBatcher({
+    ...options,
     // The model takes three planes of values from -1 to 1.
     preprocess: (picture: ImageData) => ({
       x: prepareImage(picture, { channels: 'bgr', mean: 0.5, std: 0.5 }),
     }),
     collate: { padDim: 2 },
-    callCost: NEVER_SPLIT,
     run: onnxRunner(ort, session),
     postprocess(outputs) {
       const scores = outputs.get(session.outputNames[0]) as Tensor;
@@ -51,33 +66,38 @@ async function read(
 
   const readings: string[] = [];
   const start = performance.now();
-  for (const places of batches) {
-    onProgress(batcher.stats().completed);
-    const texts = await batcher.map(places.map((place) => pictures[place]));
+  for (const places of groups) {
+    const texts = await batcher.map(
+      places.map((place) => pictures[place]),
+      { onProgress: () => onProgress(batcher.stats().completed) },
+    );
     places.forEach((place, row) => (readings[place] = texts[row]));
   }
   const milliseconds = performance.now() - start;
-  const { batches: calls, elements, paddedElements } = batcher.stats();
+  const { batches, checks, elements, paddedElements, batching, batchingReason } = batcher.stats();
   await batcher.close();
-  return { milliseconds, calls, padding: 1 - elements / paddedElements, readings };
+  const padding = 1 - elements / paddedElements;
+  return { milliseconds, calls: batches, checks, padding, readings, batching, batchingReason };
 }
 
-serveJob(async (request: OcrRequest, report: Report): Promise<OcrRun[]> => {
-  const { pictures, strategies } = request;
+serveJob(async (request: OcrRequest, report: Report): Promise<OcrRuns> => {
+  const { pictures } = request;
   const model = {
     session: await createSession(request.runtime, request.weights),
     symbols: ['', ...(await request.alphabet.text()).trimEnd().split(/\r?\n/), ' '],
   };
   // Untimed, so that the first strategy does not pay for compiling the runtime's kernels.
-  await read(model, pictures, [[0], [0], [0]], () => {});
+  await read(model, pictures, { options: { batching: 'alone' }, groups: [[0, 0, 0]] }, () => {});
 
-  const runs: OcrRun[] = [];
-  for (const [strategy, batches] of strategies) {
+  const ways = waysOf(request);
+  const runs = {} as OcrRuns;
+  for (const [turn, strategy] of STRATEGIES.entries()) {
     const onProgress = (done: number): void => {
       const label = `${STRATEGY_NAMES[strategy]}: ${done} of ${plural(pictures.length, 'line')}`;
-      report({ label, share: (runs.length + done / pictures.length) / strategies.length });
+      report({ label, share: (turn + done / pictures.length) / STRATEGIES.length });
     };
-    runs.push({ strategy, ...(await read(model, pictures, batches, onProgress)) });
+    onProgress(0);
+    runs[strategy] = await read(model, pictures, ways[strategy], onProgress);
   }
   return runs;
 });

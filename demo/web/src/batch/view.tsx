@@ -9,11 +9,10 @@ import { kept, useValue } from '../shared/state.js';
 import { Card, Choice, Intro, Legend, LinesField, Slider } from '../shared/widgets.js';
 import './batch.css';
 import { ModelCard } from './model-card.js';
-import { STRATEGY_NAMES } from './strategies.js';
 import { firstBatches, PlanColumn, PlanSummary } from './plan-column.js';
 import { MAX_LINE_LENGTH, planBothWays, readText, type Plan, type Text } from './plan.js';
 
-const SAMPLE_TEXT = `Hello
+const SAMPLE_TEXT = `OK
 One long line makes its whole batch wide
 Thanks
 See you at noon
@@ -31,7 +30,7 @@ const pasted = kept('text to batch', SAMPLE_TEXT);
 /** Wider batches than this are drawn one plan above the other. */
 const WIDEST_BESIDE = 50;
 
-const PLAN_NAMES = [STRATEGY_NAMES.arrival, STRATEGY_NAMES.planned];
+const PLAN_NAMES = ['Arrival order', 'Planned'];
 
 function describe({ lines, blank }: Text): string {
   const cut = lines.filter((line) => line.isCut).length;
@@ -70,7 +69,8 @@ export function BatchView({ settings, update }: ViewProps): JSX.Element {
     <>
       <Intro title="Batch like with like">
         A batch is as wide as its longest item, and a model works through the padding too. The
-        planner picks the batches that cost least, and each caller still gets its own answer.
+        planner picks the batches that cost least. The default batcher pads only where that changes
+        no answer.
       </Intro>
       <div class="workbench">
         <Card title="Your lines">
