@@ -5,6 +5,7 @@ import { State } from './shared/state.js';
 export const VIEWS = ['pad', 'memory', 'batch', 'search'] as const;
 export const MODES = ['constant', 'replicate', 'reflect', 'symmetric', 'circular'] as const;
 export const CONTAINERS = ['dense', 'lazy'] as const;
+export const OPERATIONS = ['pad', 'delete'] as const;
 export const SIZES_MIB = [16, 64, 256] as const;
 export const LAYOUTS = ['dominant', 'four', 'sixteen'] as const;
 export const CAPS = ['none', 'snug', 'tight'] as const;
@@ -55,6 +56,7 @@ const FIELDS = {
   value: { initial: 0, expected: 'a number', parse: parseNumber },
   inplace: oneOf([true, false]),
   container: oneOf(CONTAINERS),
+  operation: oneOf(OPERATIONS),
   size: oneOf(SIZES_MIB, 64),
   layout: oneOf(LAYOUTS, 'four'),
   cap: oneOf(CAPS),

@@ -17,6 +17,16 @@ async function leaves(arena: Locator): Promise<[string, number][]> {
   return titles.map((title) => [title[0], Math.round(parseInt(title.slice(2)) / 2 ** 20)]);
 }
 
+/** Each method finishes, with a peak just over its `least`, in MiB. */
+async function expectPeaks(page: Page, done: string, least: number[]): Promise<void> {
+  for (const [index, method] of METHODS.entries()) {
+    await expect(peak(page, method)).toContainText(`${done}, and every value checked.`);
+    const mebibytes = parseFloat(await peak(page, method).locator('.figure').innerText());
+    expect(mebibytes).toBeGreaterThanOrEqual(least[index]);
+    expect(mebibytes).toBeLessThan(least[index] * 1.05);
+  }
+}
+
 // 64 MiB grows to 80. Out of place holds both; leaf by leaf holds one leaf twice, at the worst time.
 for (const [layout, least] of Object.entries({
   dominant: [144, 134, 80],
@@ -27,16 +37,24 @@ for (const [layout, least] of Object.entries({
     let workers = 0;
     page.on('worker', () => workers++);
     await open(page, `view=memory&layout=${layout}`);
-    await measured(page);
+    await expectPeaks(page, 'Padded', least);
     expect(workers).toBe(3);
-    for (const [index, method] of METHODS.entries()) {
-      await expect(peak(page, method)).toContainText('Padded, and every value checked.');
-      const mebibytes = parseFloat(await peak(page, method).locator('.figure').innerText());
-      expect(mebibytes).toBeGreaterThanOrEqual(least[index]);
-      expect(mebibytes).toBeLessThan(least[index] * 1.05);
-    }
   });
 }
+
+test('deleting a row in place takes no more memory, even when there is none to spare', async ({
+  page,
+}) => {
+  await open(page, 'view=memory&layout=dominant');
+  await page.getByRole('radio', { name: 'Delete a row' }).check();
+  // Out of place holds 64 MiB and 63; leaf by leaf holds the large leaf twice.
+  await expectPeaks(page, 'Deleted', [127, 119, 64]);
+  expect(await leaves(map(page, 'After: in place'))).toEqual(Object.entries({ a: 55, b: 4, c: 4 }));
+  await page.getByRole('radio', { name: '72 MiB' }).check();
+  await expect(peak(page, 'Out of place')).toContainText(/every value intact.*OUT_OF_MEMORY/);
+  await expect(peak(page, 'In place')).toContainText('Deleted, and every value checked.');
+  await checkLooks(page);
+});
 
 test('the maps show the blocks before and after', async ({ page }) => {
   await open(page, 'view=memory&layout=dominant');

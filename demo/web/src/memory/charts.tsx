@@ -4,12 +4,7 @@ import type { JSX } from 'preact';
 import { extent, mebibytes, plural } from '../shared/format.js';
 import { Bar } from '../shared/widgets.js';
 import type { Arena, Measurement, Method } from './experiment.js';
-
-export const METHOD_TEXT: Record<Method, { name: string; how: string }> = {
-  outOfPlace: { name: 'Out of place', how: 'Builds a second dict beside the first.' },
-  leafByLeaf: { name: 'Leaf by leaf', how: 'Pads a copy of one leaf, frees the old, repeats.' },
-  inPlace: { name: 'In place', how: 'Grows once, then slides the rows apart.' },
-};
+import { METHOD_NAMES, type Wording } from './wording.js';
 
 /** What all the bars and maps share, in bytes. */
 export interface Scale {
@@ -18,13 +13,14 @@ export interface Scale {
   cap: number;
 }
 
-function Verdict({ refusal, verified, paddedLeaves, leaves }: Measurement): JSX.Element {
+function Verdict({ run, wording }: { run: Measurement; wording: Wording }): JSX.Element {
+  const { refusal, verified, changedLeaves, leaves } = run;
   if (!verified) return <p class="verdict bad">The data read back wrong.</p>;
-  if (!refusal) return <p class="verdict good">Padded, and every value checked.</p>;
-  if (paddedLeaves === 0) return <p class="verdict bad">Refused, with every value intact.</p>;
+  if (!refusal) return <p class="verdict good">{wording.done}, and every value checked.</p>;
+  if (changedLeaves === 0) return <p class="verdict bad">Refused, with every value intact.</p>;
   return (
     <p class="verdict bad">
-      Refused half-way: {paddedLeaves} of {leaves} leaves are padded, the rest are not.
+      Refused half-way: {changedLeaves} of {leaves} leaves are {wording.changed}, the rest are not.
     </p>
   );
 }
@@ -43,9 +39,10 @@ export function Peak(props: {
   method: Method;
   run?: Measurement;
   scale: Scale;
+  wording: Wording;
   measuring: boolean;
 }): JSX.Element {
-  const { method, run, scale } = props;
+  const { method, run, scale, wording } = props;
   const peak = needOf(run);
   const allowed = Math.min(peak, scale.cap);
   const result = Math.min(allowed, scale.result);
@@ -55,9 +52,9 @@ export function Peak(props: {
     denied: (peak - allowed) / scale.full,
   };
   return (
-    <div class="peak" role="group" aria-label={`Peak: ${METHOD_TEXT[method].name}`}>
+    <div class="peak" role="group" aria-label={`Peak: ${METHOD_NAMES[method]}`}>
       <div class="spread">
-        <h3>{METHOD_TEXT[method].name}</h3>
+        <h3>{METHOD_NAMES[method]}</h3>
         {run && (
           <p class="figure">
             {mebibytes(peak)}{' '}
@@ -74,8 +71,12 @@ export function Peak(props: {
         <CapLine scale={scale} />
       </div>
       <div class="spread hint">
-        <p>{METHOD_TEXT[method].how}</p>
-        {run ? <Verdict {...run} /> : <p>{props.measuring ? 'Measuring…' : 'Not measured.'}</p>}
+        <p>{wording.how[method]}</p>
+        {run ? (
+          <Verdict run={run} wording={wording} />
+        ) : (
+          <p>{props.measuring ? 'Measuring…' : 'Not measured.'}</p>
+        )}
       </div>
       {run?.refusal && (
         <p class="hint">
@@ -87,12 +88,17 @@ export function Peak(props: {
   );
 }
 
-export function ArenaMap(props: { label: string; arena?: Arena; scale: Scale }): JSX.Element {
-  const { label, scale } = props;
+export function ArenaMap(props: {
+  label: string;
+  arena?: Arena;
+  scale: Scale;
+  wording: Wording;
+}): JSX.Element {
+  const { label, scale, wording } = props;
   const { blocks = [], linearBytes = 0 } = props.arena ?? {};
   const leaves = blocks.flatMap(({ leaf }) => leaf ?? []);
-  const padded = leaves.filter((leaf) => leaf.padded).length;
-  const summary = `${plural(leaves.length, 'leaf', 'leaves')}, ${padded} of them padded`;
+  const changed = leaves.filter((leaf) => leaf.changed).length;
+  const summary = `${plural(leaves.length, 'leaf', 'leaves')}, ${changed} of them ${wording.changed}`;
   return (
     <div class="map">
       <span class="label">{label}</span>
@@ -101,7 +107,7 @@ export function ArenaMap(props: { label: string; arena?: Arena; scale: Scale }):
         {blocks.map(({ offset, byteLength, leaf }) => (
           <span
             key={offset}
-            class={leaf ? `block ${leaf.padded ? 'padded' : 'original'}` : 'records'}
+            class={leaf ? `block ${leaf.changed ? 'padded' : 'original'}` : 'records'}
             title={`${leaf?.name ?? 'Tree records'}: ${byteLength} bytes at address ${offset}`}
             style={{ left: extent(offset / scale.full), width: extent(byteLength / scale.full) }}
           >

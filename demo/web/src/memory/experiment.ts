@@ -6,11 +6,20 @@ import type { Refusal } from '../shared/refusal.js';
 export const METHODS = ['outOfPlace', 'leafByLeaf', 'inPlace'] as const;
 export type Method = (typeof METHODS)[number];
 
-/** Every leaf is [ROWS, STEPS, features], and gains EXTRA_STEPS. */
+export type Operation = Settings['operation'];
+
+/** Every leaf is [ROWS, STEPS, features]. It gains EXTRA_STEPS, or loses DELETED_ROW. */
 export const ROWS = 64;
 export const STEPS = 64;
 export const EXTRA_STEPS = 16;
-export const GROWTH = (STEPS + EXTRA_STEPS) / STEPS;
+/** An early one, so that nearly all the others have to move. */
+export const DELETED_ROW = 3;
+
+/** The result's size, as a multiple of the input's. */
+export const GROWTH: Record<Operation, number> = {
+  pad: (STEPS + EXTRA_STEPS) / STEPS,
+  delete: (ROWS - 1) / ROWS,
+};
 
 /** How the data is split between leaves, in sixteenths. */
 export const SHARES: Record<Settings['layout'], number[]> = {
@@ -19,7 +28,7 @@ export const SHARES: Record<Settings['layout'], number[]> = {
   sixteen: Array<number>(16).fill(1),
 };
 
-/** Caps as multiples of the input: one that the result fits under, and one that it does not. */
+/** Caps as multiples of the input: one that a padded dict fits under, and one that it does not. */
 export const CAP_FACTORS: Record<Settings['cap'], number> = {
   none: Infinity,
   snug: 1.625,
@@ -27,6 +36,7 @@ export const CAP_FACTORS: Record<Settings['cap'], number> = {
 };
 
 export interface Experiment {
+  operation: Operation;
   method: Method;
   bytes: number;
   shares: number[];
@@ -37,7 +47,7 @@ export interface Block {
   offset: number;
   byteLength: number;
   /** The leaf that it holds. The tree's own records have none. */
-  leaf?: { name: string; padded: boolean };
+  leaf?: { name: string; changed: boolean };
 }
 
 export interface Arena {
@@ -52,8 +62,8 @@ export interface Measurement {
   /** After a refusal, the method's peak with no cap. */
   uncappedBytes?: number;
   leaves: number;
-  /** How many leaves the caller has in padded form at the end. */
-  paddedLeaves: number;
+  /** How many leaves the caller has in their new form at the end. */
+  changedLeaves: number;
   /** Whether every element, read back at the end, held the value that it should. */
   verified: boolean;
 }

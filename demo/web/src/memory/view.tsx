@@ -1,25 +1,28 @@
-// The Memory view: three ways to pad the same dict, each measured in a Worker of its own.
+// The Memory view: three ways to make one change to a dict, each measured in a Worker of its own.
 
 import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { CAPS, LAYOUTS, SIZES_MIB, type Settings, type ViewProps } from '../settings.js';
-import { mebibytes, MiB, percent } from '../shared/format.js';
+import {
+  CAPS,
+  LAYOUTS,
+  OPERATIONS,
+  SIZES_MIB,
+  type Settings,
+  type ViewProps,
+} from '../settings.js';
+import { mebibytes, MiB } from '../shared/format.js';
 import { Message } from '../shared/messages.js';
 import { State, useValue } from '../shared/state.js';
 import { Task } from '../shared/task.js';
 import { Card, Choice, Intro, Legend } from '../shared/widgets.js';
 import { runJob } from '../shared/worker.js';
-import { ArenaMap, METHOD_TEXT, needOf, Peak } from './charts.js';
+import { ArenaMap, needOf, Peak } from './charts.js';
 import { CAP_FACTORS, GROWTH, METHODS, SHARES } from './experiment.js';
 import type { Experiment, Measurement, Method } from './experiment.js';
 import './memory.css';
+import { METHOD_NAMES, WORDING } from './wording.js';
 
 const LAYOUT_NAMES = { dominant: 'One large', four: '4 equal', sixteen: '16 equal' };
-const CAP_HINTS = {
-  none: 'Set a cap, as a phone would, and see who still fits.',
-  snug: 'Room for the result, but not for two copies.',
-  tight: 'Too little for the result. Does the data survive?',
-};
 
 type Runs = Partial<Record<Method, Measurement>>;
 
@@ -27,7 +30,8 @@ const measuring = new Task();
 /** The runs so far, by the settings that they were measured with. */
 const measured = new State<Record<string, Runs>>({});
 
-const keyOf = ({ size, layout, cap }: Settings): string => `${size} ${layout} ${cap}`;
+const keyOf = ({ operation, size, layout, cap }: Settings): string =>
+  `${operation} ${size} ${layout} ${cap}`;
 
 function measure(experiment: Experiment, signal: AbortSignal): Promise<Measurement> {
   const worker = new Worker(new URL('./measure.worker.ts', import.meta.url), { type: 'module' });
@@ -39,7 +43,7 @@ async function measureAll(settings: Settings, signal: AbortSignal): Promise<void
   const key = keyOf(settings);
   const bytes = settings.size * MiB;
   for (const method of METHODS.filter((each) => !measured.value[key]?.[each])) {
-    const terms = { method, bytes, shares: SHARES[settings.layout] };
+    const terms = { operation: settings.operation, method, bytes, shares: SHARES[settings.layout] };
     const run = await measure({ ...terms, maxBytes: bytes * CAP_FACTORS[settings.cap] }, signal);
     if (run.refusal && settings.cap !== 'none') {
       const uncapped = await measure({ ...terms, maxBytes: Infinity }, signal);
@@ -47,6 +51,46 @@ async function measureAll(settings: Settings, signal: AbortSignal): Promise<void
     }
     measured.set({ ...measured.value, [key]: { ...measured.value[key], [method]: run } });
   }
+}
+
+function Controls({ settings, update }: ViewProps): JSX.Element {
+  const wording = WORDING[settings.operation];
+  return (
+    <Card title="What to measure">
+      <Choice
+        label="Operation"
+        options={OPERATIONS}
+        name={(operation) => WORDING[operation].name}
+        value={settings.operation}
+        hint={wording.hint}
+        onChange={(operation) => update({ operation })}
+      />
+      <Choice
+        label="Size"
+        options={SIZES_MIB}
+        name={(size) => `${size} MiB`}
+        value={settings.size}
+        hint={`The result is ${mebibytes(settings.size * MiB * GROWTH[settings.operation])}.`}
+        onChange={(size) => update({ size })}
+      />
+      <Choice
+        label="Leaves"
+        options={LAYOUTS}
+        name={(layout) => LAYOUT_NAMES[layout]}
+        value={settings.layout}
+        hint="Leaf by leaf suffers when one leaf is large."
+        onChange={(layout) => update({ layout })}
+      />
+      <Choice
+        label="Memory cap"
+        options={CAPS}
+        name={(cap) => (cap === 'none' ? 'None' : `${settings.size * CAP_FACTORS[cap]} MiB`)}
+        value={settings.cap}
+        hint={wording.caps[settings.cap]}
+        onChange={(cap) => update({ cap })}
+      />
+    </Card>
+  );
 }
 
 export function MemoryView({ settings, update }: ViewProps): JSX.Element {
@@ -58,11 +102,13 @@ export function MemoryView({ settings, update }: ViewProps): JSX.Element {
   const runs = useValue(measured)[keyOf(settings)] ?? {};
   const { fault } = useValue(measuring);
   const bytes = settings.size * MiB;
+  const growth = GROWTH[settings.operation];
+  const wording = WORDING[settings.operation];
   const capBytes = bytes * CAP_FACTORS[settings.cap];
   const peaks = METHODS.map((method) => needOf(runs[method]));
   const scale = {
-    full: Math.max(bytes * (1 + GROWTH) * 1.02, ...peaks),
-    result: bytes * GROWTH,
+    full: Math.max(bytes * (1 + growth) * 1.02, ...peaks),
+    result: bytes * growth,
     cap: capBytes,
   };
   const capKey: Record<string, string> = settings.cap === 'none' ? {} : { cap: 'Cap' };
@@ -71,37 +117,12 @@ export function MemoryView({ settings, update }: ViewProps): JSX.Element {
 
   return (
     <>
-      <Intro title="Pad without a second copy">
+      <Intro title="Change data without a second copy">
         WebAssembly memory grows but never shrinks, so a tab keeps paying for its highest peak. In
-        place, the peak is the padded data and next to nothing else.
+        place, padding a dict or deleting a row takes the data’s own size and next to nothing else.
       </Intro>
       <div class="workbench">
-        <Card title="The dict to pad">
-          <Choice
-            label="Size"
-            options={SIZES_MIB}
-            name={(size) => `${size} MiB`}
-            value={settings.size}
-            hint={`It grows by ${percent(GROWTH - 1)}, to ${mebibytes(scale.result)}.`}
-            onChange={(size) => update({ size })}
-          />
-          <Choice
-            label="Leaves"
-            options={LAYOUTS}
-            name={(layout) => LAYOUT_NAMES[layout]}
-            value={settings.layout}
-            hint="Leaf by leaf suffers when one leaf is large."
-            onChange={(layout) => update({ layout })}
-          />
-          <Choice
-            label="Memory cap"
-            options={CAPS}
-            name={(cap) => (cap === 'none' ? 'None' : `${settings.size * CAP_FACTORS[cap]} MiB`)}
-            value={settings.cap}
-            hint={CAP_HINTS[settings.cap]}
-            onChange={(cap) => update({ cap })}
-          />
-        </Card>
+        <Controls settings={settings} update={update} />
         <div class="stack">
           {fault && (
             <Message title="The measurement stopped." onRetry={start}>
@@ -116,6 +137,7 @@ export function MemoryView({ settings, update }: ViewProps): JSX.Element {
                   method={method}
                   run={runs[method]}
                   scale={scale}
+                  wording={wording}
                   measuring={!fault}
                 />
               ))}
@@ -125,18 +147,23 @@ export function MemoryView({ settings, update }: ViewProps): JSX.Element {
             title="The arena, block by block"
             aside={
               <Legend
-                items={{ original: 'Leaf', padded: 'Padded leaf', free: 'Free', ...capKey }}
+                items={{
+                  original: 'Leaf',
+                  padded: `Leaf, ${wording.changed}`,
+                  free: 'Free',
+                  ...capKey,
+                }}
               />
             }
           >
-            <ArenaMap label="Before" arena={runs.outOfPlace?.before} scale={scale} />
+            <ArenaMap label="Before" arena={runs.outOfPlace?.before} {...{ scale, wording }} />
             <div class="afters">
               {METHODS.map((method) => (
                 <ArenaMap
                   key={method}
-                  label={`After: ${METHOD_TEXT[method].name.toLowerCase()}`}
+                  label={`After: ${METHOD_NAMES[method].toLowerCase()}`}
                   arena={runs[method]?.after}
-                  scale={scale}
+                  {...{ scale, wording }}
                 />
               ))}
             </div>
