@@ -1,5 +1,6 @@
 // What all the views share: history, titles, the keyboard's order, storage and failures.
 
+import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { button, checkLooks, goTo, open, paste, site, test } from './page.js';
 
@@ -35,6 +36,12 @@ test('each view has a title of its own', async ({ page }) => {
     await goTo(page, view);
     await expect(page).toHaveTitle(`${view} · tensordict-wasm`);
   }
+});
+
+test('the header’s install command is the manual’s', async ({ page }) => {
+  await open(page);
+  const manual = readFileSync(new URL('../../../docs/getting-started.md', import.meta.url), 'utf8');
+  expect(manual.split('\n')).toContain(await page.locator('.install').innerText());
 });
 
 test('an address that is not the page’s leads to it', async ({ page }) => {

@@ -167,11 +167,33 @@ test('being offline is said in plain words', async ({ page, context, faults }) =
   excuse(faults, /Failed to load resource/);
 });
 
-test('a long result can be read whole', async ({ page }) => {
+test('a long line is read to its end, and can be shown whole', async ({ page }) => {
   await openWithModel(page, 'workers=1');
-  await add(page, `${'word '.repeat(80)}the end`);
-  await expectBest(page, 'word', '…');
-  await expect(matches(page)).not.toContainText('the end');
-  await button(page, 'Show all').click();
-  await expect(matches(page)).toContainText('the end');
+  const start = 'red '.repeat(2100);
+  const [plums, pears] = ['blue plums ', 'green pears '].map((end) => start + end.repeat(700));
+  await add(page, `${plums}\n${pears}`);
+  for (const query of ['green pears', 'blue plums']) {
+    await expectBest(page, query, 'red …');
+    await expect(matches(page).first()).not.toContainText(query);
+    await button(page, 'Show all').first().click();
+    await expect(matches(page).first()).toContainText(query);
+  }
+  await page.getByRole('searchbox').fill('x'.repeat(100_001));
+  await expect(page.getByText('A query may have 100,000 characters')).toBeVisible();
+});
+
+test('an index of long lines opens, whether they were read whole or from their start', async ({
+  page,
+}) => {
+  await openWithModel(page, 'workers=1');
+  const start = 'red '.repeat(510);
+  await add(page, start + 'green pears '.repeat(2000));
+  const whole = await downloadIndex(page);
+  await clear(page);
+  await add(page, start);
+  const vector = (await load(await downloadIndex(page))).get('vector');
+  const text = [start + 'blue plums '.repeat(2000)];
+  const cut = await toBytes(new TensorDict({ text, vector }, { batchSize: [1] }));
+  await drop(page, { whole, cut });
+  await expectSize(page, 3);
 });

@@ -67,9 +67,11 @@ test('the real model finds meaning, and the copied code agrees with the page', a
   await expect(page.getByText('old has 3 lines. Added 1 new one.')).toBeVisible();
 
   hub.sendWeights = (response) => response.end(standInModel());
-  writeFileSync(join(cwd, 'one.mjs'), program.replace(/lines = \[.*\];/, "lines = ['Alone.'];"));
+  // One line, of which only the end, past the first 512 tokens, has the query's words.
+  const lines = "lines = ['red '.repeat(520) + 'my laptop is sluggish '.repeat(200)];";
+  writeFileSync(join(cwd, 'one.mjs'), program.replace(/lines = \[.*\];/, lines));
   const one = await promisify(execFile)(process.execPath, ['one.mjs'], { cwd, env });
-  expect(one.stdout).toContain("'Alone.'");
+  expect(Number(/score: \[\s*(\S+)/.exec(one.stdout)![1])).toBeGreaterThan(0.5);
 });
 
 test('a download shows progress, can be stopped, and can be retried', async ({
@@ -153,6 +155,7 @@ test('a file that is not text or not an index is explained, and loses nothing', 
     [' \n', 'has no lines of text'],
     [Buffer.from('café', 'latin1'), 'is not UTF-8 text'],
     ['x\n'.repeat(50_001), '50,001 lines, and this page takes 50,000'],
+    [`x\n${'x'.repeat(100_001)}`, 'Line 2 has 100,001 characters'],
   ] as const) {
     const name = `${data.length}.txt`;
     await choose(page, 'Choose a text file', name, data);
@@ -200,7 +203,7 @@ test('20,000 lines are shared among the workers, and can be stopped and searched
   expect(left).toBeLessThan(20_000);
   await expectSize(page, 20_000 - left);
   await expect(page.getByTestId('all-workers')).toContainText(
-    `${(20_000 - left).toLocaleString('en')} line`,
+    `${(20_000 - left).toLocaleString('en')} row`,
   );
 
   await button(page, 'Add to the index').click();
@@ -209,7 +212,7 @@ test('20,000 lines are shared among the workers, and can be stopped and searched
   await goTo(page, 'Search');
   await expect(page.getByText('All are in the index.')).toBeVisible({ timeout: 200_000 });
   const lanes = await page.getByRole('group', { name: /^Worker/ }).allInnerTexts();
-  const figures = /([\d,]+) lines in [\d,]+ batches, \d+% padding, [\d,.]+ lines a second/;
+  const figures = /([\d,]+) rows in [\d,]+ batches, \d+% padding, [\d,.]+ rows a second/;
   const shares = lanes.map((lane) => Number(figures.exec(lane)![1].replace(',', '')));
   expect(shares).toHaveLength(3);
   expect(shares.reduce((sum, share) => sum + share)).toBe(left);
@@ -224,10 +227,8 @@ test('a batch’s padding is the share of its cells that hold no token', async (
   await openWithModel(page, 'workers=1');
   // With [CLS] and [SEP], these have 5 and 4 tokens.
   await add(page, 'one two three\none two');
-  await expect(page.getByTestId('all-workers')).toContainText('2 lines in 1 batch, 10% padding');
+  await expect(page.getByTestId('all-workers')).toContainText('2 rows in 1 batch, 10% padding');
   await expect(page.locator('.lane')).toHaveText('[2, 5]');
-  await add(page, 'word '.repeat(5000));
-  await expect(page.locator('.lane')).toHaveText('[1, 512]');
 });
 
 test('workers that fail to load can be tried again', async ({ page, context, faults }) => {

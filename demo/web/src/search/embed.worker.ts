@@ -18,7 +18,7 @@ async function load(): Promise<Runner> {
     return scope(() => {
       const hidden = fromOutputs(outputs).get('last_hidden_state') as Tensor;
       const mask = batch.get('attention_mask') as Tensor;
-      return { vector: hidden.mean(1, { mask }).normalize() };
+      return { vector: hidden.mean(1, { mask }) };
     });
   };
 }

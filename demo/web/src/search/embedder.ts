@@ -1,7 +1,7 @@
 // A batcher that turns lines into unit vectors, on workers that each hold a copy of the model.
 
 import type { Tokenizer } from '@huggingface/tokenizers';
-import { collate, createBatcher, scope } from 'tensordict-wasm';
+import { collate, createBatcher, scope, tensor } from 'tensordict-wasm';
 import type { Batcher, CollateOptions, Runner, Tensor, TensorDict } from 'tensordict-wasm';
 import { workerRunner, type WorkerRunner } from 'tensordict-wasm/worker';
 import type { Embedded } from './line-index.js';
@@ -15,9 +15,10 @@ export interface Model extends ModelFiles {
   tokenizer: Tokenizer;
 }
 
-/** A batch that a worker has run: `lines` × `width` cells, of which `tokens` are not padding. */
+/** A batch that a worker has run: `rows` × `width` cells, of which `tokens` are not padding. */
 export interface BatchShape {
-  lines: number;
+  /** A row is a line, or one window of a long line. */
+  rows: number;
   width: number;
   tokens: number;
 }
@@ -28,16 +29,13 @@ interface Handlers<Result> {
   onBatch?: (worker: number, shape: BatchShape) => void;
 }
 
-/** The most tokens that the model reads of a line. */
-const MAX_LENGTH = 512;
-/** Tokenising runs on the page's thread, so it is spared the far end of a huge line. */
-const MAX_CHARACTERS = 8000;
+/** The most tokens that the model reads at once. */
+export const WINDOW_LENGTH = 512;
+/** Tokenising runs on the page's thread, which a far longer line would freeze. */
+export const MAX_LINE_CHARACTERS = 100_000;
 
 const COLLATE: CollateOptions = {
   dtype: 'int64',
-  maxLength: MAX_LENGTH,
-  // A longer line loses its end, but keeps the [SEP] token that closes it.
-  truncation: { side: 'right', keep: 1 },
   fields: { input_ids: { mask: 'attention_mask' }, token_type_ids: { like: 'input_ids' } },
 };
 
@@ -50,8 +48,8 @@ function startWorker({ runtime, weights }: ModelFiles): WorkerRunner {
 function shapeOf(batch: TensorDict): BatchShape {
   return scope(() => {
     const mask = batch.get('attention_mask') as Tensor;
-    const [lines, width] = mask.shape;
-    return { lines, width, tokens: Number(mask.sum().item()) };
+    const [rows, width] = mask.shape;
+    return { rows, width, tokens: Number(mask.sum().item()) };
   });
 }
 
@@ -70,15 +68,20 @@ export async function startEmbedder<Result>(
     return outputs;
   });
   const preprocess = (text: string): object => ({
-    input_ids: model.tokenizer.encode(text.slice(0, MAX_CHARACTERS)).ids,
+    input_ids: model.tokenizer.encode(text).ids,
   });
   const batcher = createBatcher({
     run: watched,
     preprocess,
     collate: COLLATE,
+    // This model uses its mask. By default the batcher would test that, and the tally count the tests.
+    batching: 'padded',
+    // A longer line is read in windows, each between [CLS] and [SEP], and their vectors are averaged.
+    windows: { length: WINDOW_LENGTH, overlap: 64, keep: [1, 1], merge: 'mean' },
     // Attention takes memory by the square of the length, so long lines go in smaller batches.
     maxTokens: 2048,
-    finish: ({ vector }, text: string) => onLine({ text, vector: vector.data as Float32Array }),
+    finish: ({ vector }, text: string) =>
+      onLine({ text, vector: tensor(vector).normalize().toTypedArray() as Float32Array }),
   });
   signal.addEventListener('abort', () => {
     void batcher.close({ abort: true });

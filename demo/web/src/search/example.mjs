@@ -1,7 +1,7 @@
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
 import * as ort from 'onnxruntime-web';
-import { createBatcher, nonTensorStack, scope, TensorDict, zeros } from 'tensordict-wasm';
+import { createBatcher, nonTensorStack, scope, tensor, TensorDict, zeros } from 'tensordict-wasm';
 import { load, save } from 'tensordict-wasm/io';
 import { fromOutputs, toFeeds } from 'tensordict-wasm/onnx';
 import { serve, workerRunner } from 'tensordict-wasm/worker';
@@ -18,12 +18,14 @@ if (isMainThread) {
     preprocess: (text) => ({ input_ids: tokenizer.encode(text).ids }),
     collate: {
       dtype: 'int64',
-      maxLength: 512,
-      truncation: { side: 'right', keep: 1 },
       fields: { input_ids: { mask: 'attention_mask' }, token_type_ids: { like: 'input_ids' } },
     },
+    windows: { length: 512, overlap: 64, keep: [1, 1], merge: 'mean' }, // reads long lines whole
     maxTokens: 2048,
-    finish: ({ vector }, text) => ({ text: [text], vector: { ...vector, shape: [1, 384] } }),
+    finish: ({ vector }, text) => ({
+      text: [text],
+      vector: tensor(vector).normalize().unsqueeze(0).toObject(),
+    }),
   });
 
   const empty = { text: nonTensorStack([]), vector: zeros([0, 384]) };
@@ -44,7 +46,7 @@ if (isMainThread) {
     const outputs = await session.run(toFeeds(ort, batch, { session }));
     return scope(() => {
       const hidden = fromOutputs(outputs).get('last_hidden_state');
-      return { vector: hidden.mean(1, { mask: batch.get('attention_mask') }).normalize() };
+      return { vector: hidden.mean(1, { mask: batch.get('attention_mask') }) };
     });
   });
 }

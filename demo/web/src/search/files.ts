@@ -19,10 +19,10 @@ async function openIndex(file: File): Promise<Outcome> {
   }
   try {
     const rows = await readIndexFile(file);
-    const queries = await whenReady();
-    if (!queries)
+    const running = await whenReady();
+    if (!running)
       throw new Error('start the model first, which checks that the vectors are its own');
-    await checkModel(rows, queries);
+    await checkModel(rows, running);
     const added = plural(await addToIndex(rows), 'new one');
     return {
       title: `${file.name} has ${plural(rows.text.length, 'line')}. Added ${added}.`,

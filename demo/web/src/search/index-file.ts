@@ -1,14 +1,13 @@
 // Reads a saved index, and checks that it is one and that this model made it.
 
-import { scope, Tensor, TensorDict, tensor, type Batcher } from 'tensordict-wasm';
+import { scope, Tensor, TensorDict, tensor } from 'tensordict-wasm';
 import { load } from 'tensordict-wasm/io';
-import { vectorAt, WIDTH, type Embedded, type Rows } from './line-index.js';
+import { MAX_LINE_CHARACTERS, WINDOW_LENGTH } from './embedder.js';
+import { vectorAt, WIDTH, type Rows } from './line-index.js';
+import type { Ready } from './model.js';
 
 const LINES_CHECKED = 3;
-/** A line of this many characters fits the model in one piece. */
-const SHORT_LINE = 500;
-/** Another model's vector is far off. That of a long line may have been made from its start alone. */
-const LEAST_COSINE = { short: 0.98, long: 0.6 };
+const LEAST_COSINE = 0.98;
 
 /** Whether a file starts as safetensors does: with 8 bytes of length, and then JSON. */
 export async function looksLikeIndex(file: File): Promise<boolean> {
@@ -43,14 +42,28 @@ export async function readIndexFile(file: Blob): Promise<Rows> {
   }
 }
 
+/** Whether the model gives this vector for the line. One made from its first window alone counts. */
+async function isOwnVector(
+  { model, queries }: Ready,
+  line: string,
+  stored: Float32Array,
+): Promise<boolean> {
+  const gives = async (text: string): Promise<boolean> => {
+    const { vector } = await queries.submit(text);
+    return scope(() => Number(tensor(vector).matmul(stored).item())) >= LEAST_COSINE;
+  };
+  const { ids } = model.tokenizer.encode(line.slice(0, MAX_LINE_CHARACTERS));
+  const isLong = ids.length > WINDOW_LENGTH;
+  if (isLong && (await gives(model.tokenizer.decode(ids.slice(1, WINDOW_LENGTH - 1))))) return true;
+  return gives(line);
+}
+
 /** A file does not name its model, so its shortest lines are embedded again and compared. */
-export async function checkModel(rows: Rows, embedder: Batcher<string, Embedded>): Promise<void> {
+export async function checkModel(rows: Rows, running: Ready): Promise<void> {
   const { text } = rows;
   const shortestFirst = [...text.keys()].sort((a, b) => text[a].length - text[b].length);
   for (const place of shortestFirst.slice(0, LINES_CHECKED)) {
-    const { vector } = await embedder.submit(text[place]);
-    const cosine = scope(() => Number(tensor(vector).matmul(vectorAt(rows, place)).item()));
-    if (cosine < LEAST_COSINE[text[place].length <= SHORT_LINE ? 'short' : 'long']) {
+    if (!(await isOwnVector(running, text[place], vectorAt(rows, place)))) {
       throw new Error('another model made its vectors, so this one cannot search them');
     }
   }

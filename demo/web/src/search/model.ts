@@ -17,7 +17,7 @@ const HUB_URLS = ['onnx/model.onnx', 'tokenizer.json'].map(
 /** The size of those two files. */
 export const HUB_BYTES = 90_387_606 + 711_661;
 
-interface Ready {
+export interface Ready {
   model: Model;
   /** Queries have a worker of their own, so that they never wait behind lines. */
   queries: Batcher<string, Embedded>;
@@ -64,14 +64,14 @@ export function loadModel(): void {
   });
 }
 
-/** The batcher for queries, after waiting for a model that is on its way. */
-export async function whenReady(): Promise<Ready['queries'] | undefined> {
+/** The running model, after waiting for one that is on its way. */
+export async function whenReady(): Promise<Ready | null> {
   while (loading.value.progress) {
     await new Promise<void>((resolve) => {
       const stopWatching = loading.watch(() => resolve(stopWatching()));
     });
   }
-  return ready.value?.queries;
+  return ready.value;
 }
 
 export function removeModel(): void {

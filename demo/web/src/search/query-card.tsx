@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { messageOf, plural } from '../shared/format.js';
 import { kept, useValue } from '../shared/state.js';
 import { Bar, Card } from '../shared/widgets.js';
+import { MAX_LINE_CHARACTERS } from './embedder.js';
 import type { Embedded, Match } from './line-index.js';
 import { loading, ready } from './model.js';
 import { current } from './stored-index.js';
@@ -58,7 +59,8 @@ export function QueryCard(): JSX.Element {
   const text = useValue(query);
   const shown = useValue(current);
   const isReady = useValue(ready) !== null;
-  const embedded = useEmbedded(text.trim());
+  const isTooLong = text.length > MAX_LINE_CHARACTERS;
+  const embedded = useEmbedded(isTooLong ? '' : text.trim());
   const size = shown?.index.size ?? 0;
   const matches = useMemo(
     () => (embedded && shown && size > 0 ? shown.index.rank(embedded.vector, SHOWN_MATCHES) : []),
@@ -68,6 +70,7 @@ export function QueryCard(): JSX.Element {
   let status = `The nearest of ${plural(size, 'line')}, by cosine.`;
   if (text.trim() === '') status = `Type to rank ${plural(size, 'line')}.`;
   if (size === 0) status = 'The index is empty. Add some lines, or open an index.';
+  if (isTooLong) status = `A query may have ${plural(MAX_LINE_CHARACTERS, 'character')} at most.`;
   if (!isReady) status = 'A query needs the model.';
   return (
     <Card title="3. Search by meaning">

@@ -5,9 +5,10 @@ import { checkSize, messageOf, MiB, plural } from '../shared/format.js';
 import { splitLines } from '../shared/lines.js';
 import type { Outcome } from '../shared/messages.js';
 import { kept } from '../shared/state.js';
+import { MAX_LINE_CHARACTERS } from './embedder.js';
 
 const MAX_FILE_BYTES = 16 * MiB;
-const LIMITS = { lines: 50_000, characters: MAX_FILE_BYTES };
+const LIMITS = { lines: 50_000, characters: MAX_FILE_BYTES, charactersInLine: MAX_LINE_CHARACTERS };
 
 export { sample };
 export const typed = kept('text to search', sample);

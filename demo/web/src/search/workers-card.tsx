@@ -5,7 +5,7 @@ import { count, list, percent, plural } from '../shared/format.js';
 import { useValue } from '../shared/state.js';
 import { Bar, Card, Legend } from '../shared/widgets.js';
 import { tally } from './adding.js';
-import type { BatchShape } from './embedder.js';
+import { WINDOW_LENGTH, type BatchShape } from './embedder.js';
 
 /** The figures cover every batch; only the drawing stops here. */
 const MAX_DRAWN_BATCHES = 8;
@@ -14,13 +14,13 @@ function describe(batches: BatchShape[], seconds: number): string {
   if (batches.length === 0) return 'No batch yet';
   const sum = (part: (batch: BatchShape) => number): number =>
     batches.reduce((total, batch) => total + part(batch), 0);
-  const lines = sum((batch) => batch.lines);
-  const padding = 1 - sum((batch) => batch.tokens) / sum((batch) => batch.lines * batch.width);
-  const speed = lines / seconds;
+  const rows = sum((batch) => batch.rows);
+  const padding = 1 - sum((batch) => batch.tokens) / sum((batch) => batch.rows * batch.width);
+  const speed = rows / seconds;
   return [
-    `${plural(lines, 'line')} in ${plural(batches.length, 'batch', 'batches')}`,
+    `${plural(rows, 'row')} in ${plural(batches.length, 'batch', 'batches')}`,
     `${percent(padding)} padding`,
-    `${speed < 10 ? speed.toFixed(1) : count(Math.round(speed))} lines a second`,
+    `${speed < 10 ? speed.toFixed(1) : count(Math.round(speed))} rows a second`,
   ].join(', ');
 }
 
@@ -33,12 +33,12 @@ function Lane(props: { name: string; batches: BatchShape[]; seconds: number }): 
         <p class="hint">{describe(batches, seconds)}</p>
       </div>
       <ol class="lane">
-        {batches.slice(-MAX_DRAWN_BATCHES).map(({ lines, width, tokens }, place) => {
-          const share = tokens / (lines * width);
+        {batches.slice(-MAX_DRAWN_BATCHES).map(({ rows, width, tokens }, place) => {
+          const share = tokens / (rows * width);
           return (
             <li key={place}>
               <Bar parts={{ original: share, padded: 1 - share }} />
-              <code>{list([lines, width])}</code>
+              <code>{list([rows, width])}</code>
             </li>
           );
         })}
@@ -65,8 +65,8 @@ export function WorkersCard(): JSX.Element {
             />
           ))}
           <p class="hint">
-            Each bar is one of a worker’s last {MAX_DRAWN_BATCHES} batches, over its shape: [lines,
-            tokens].
+            Each bar is one of a worker’s last {MAX_DRAWN_BATCHES} batches, over its shape: [rows,
+            tokens]. A row is a line, or one window of a line of over {WINDOW_LENGTH} tokens.
           </p>
         </>
       ) : (

@@ -10,8 +10,14 @@ export interface Lines {
   fault?: string;
 }
 
-export function splitLines(text: string, limits: { lines: number; characters: number }): Lines {
-  const tooMuch = (amount: number, unit: keyof typeof limits): Lines => ({
+interface Limits {
+  lines: number;
+  characters: number;
+  charactersInLine?: number;
+}
+
+export function splitLines(text: string, limits: Limits): Lines {
+  const tooMuch = (amount: number, unit: 'lines' | 'characters'): Lines => ({
     lines: [],
     blank: 0,
     fault: `That is ${count(amount)} ${unit}, and this page takes ${count(limits[unit])} at most.`,
@@ -21,5 +27,11 @@ export function splitLines(text: string, limits: { lines: number; characters: nu
   if (rows.at(-1) === '') rows.pop();
   const lines = rows.flatMap((row, at) => (row.trim() ? { number: at + 1, text: row } : []));
   if (lines.length > limits.lines) return tooMuch(lines.length, 'lines');
+  const { charactersInLine = Infinity } = limits;
+  const long = lines.find((line) => line.text.length > charactersInLine);
+  if (long) {
+    const fault = `Line ${count(long.number)} has ${count(long.text.length)} characters, and a line may have ${count(charactersInLine)} at most.`;
+    return { lines: [], blank: 0, fault };
+  }
   return { lines, blank: rows.length - lines.length };
 }
