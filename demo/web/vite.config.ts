@@ -35,8 +35,12 @@ export default defineConfig({
     RUNTIME_BYTES: statSync(resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm')).size,
     OCR_BYTES: ocrFiles.reduce((sum, file) => sum + statSync(file).size, 0),
   },
-  // Copying the models always takes most of the build's time, so that is no news.
-  build: { rolldownOptions: { checks: { bundlerTimings: false } } },
+  build: {
+    // The page's script holds the WebAssembly module.
+    chunkSizeWarningLimit: 800,
+    // Copying the models always takes most of the build's time, so that is no news.
+    rolldownOptions: { checks: { bundlerTimings: false } },
+  },
   worker: { format: 'es' },
   server: { host: '127.0.0.1' },
 });

@@ -4,6 +4,7 @@ import { truncateSync, writeFileSync } from 'node:fs';
 import { expect, type Page } from '@playwright/test';
 import { scope, tensor } from 'tensordict-wasm';
 import { button, checkLooks, coloursIn, goTo, open, test } from './page.js';
+import { drop } from './search-steps.js';
 
 const svg = (width: number, height: number, more = ''): Buffer =>
   Buffer.from(
@@ -111,6 +112,17 @@ for (const [name, contents, message] of [
     await expect(page.getByText('[180, 240, 4] → [300, 480, 4]')).toBeVisible();
   });
 }
+
+test('a dropped picture is taken, and two are refused', async ({ page }) => {
+  await open(page);
+  const clip = { x: 0, y: 0, width: 300, height: 300 };
+  const picture = await page.screenshot({ clip });
+  await drop(page, { 'a.png': picture, 'b.png': picture });
+  await expect(page.getByRole('alert')).toContainText('one picture at a time');
+  await drop(page, { 'a.png': picture });
+  await expect(page.getByText('[240, 240, 4] →')).toBeVisible();
+  await expect(page.getByRole('alert')).toHaveCount(0);
+});
 
 test('the last choice wins over a picture that is still being read', async ({ page }) => {
   await open(page);

@@ -3,6 +3,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { Settings } from '../settings.js';
+import { takeDroppedFiles } from '../shared/drops.js';
 import { extent, list, messageOf } from '../shared/format.js';
 import { tell } from '../shared/messages.js';
 import { kept, useValue } from '../shared/state.js';
@@ -29,6 +30,11 @@ async function choose(file?: File): Promise<void> {
   }
 }
 
+async function chooseDropped(files: File[]): Promise<void> {
+  if (files.length === 1) return choose(files[0]);
+  tell({ title: 'The picture stays as it was.', detail: 'Drop one picture at a time.' });
+}
+
 export function Picture({ settings }: { settings: Settings }): JSX.Element {
   const own = useValue(ownPicture);
   const picture = useMemo(() => own ?? builtInPicture(), [own]);
@@ -40,6 +46,7 @@ export function Picture({ settings }: { settings: Settings }): JSX.Element {
   useLayoutEffect(() => {
     if (image) canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
   }, [image]);
+  useLayoutEffect(() => takeDroppedFiles(chooseDropped), []);
 
   const applied = refusal ? [0, 0, 0, 0] : padSize;
   const [top, bottom, left, right] = applied.map((width) => Math.max(width, 0));

@@ -9,7 +9,6 @@ import { takeTextFiles } from './source.js';
 import { addToIndex } from './stored-index.js';
 
 const MAX_INDEX_BYTES = 256 * MiB;
-const MAX_FILES = 1000;
 
 async function openIndex(file: File): Promise<Outcome> {
   try {
@@ -47,52 +46,6 @@ export async function openFiles(files: File[], { areIndexes = false } = {}): Pro
     else texts.push(file);
   }
   tell(...outcomes, ...(await takeTextFiles(texts)));
-}
-
-/** Adds a file, or the files in a folder but for hidden ones, to `found`. */
-async function collectFiles(entry: FileSystemEntry, found: File[]): Promise<void> {
-  if (found.length > MAX_FILES) return;
-  if (entry.isFile) {
-    found.push(await new Promise((...settle) => (entry as FileSystemFileEntry).file(...settle)));
-    return;
-  }
-  // A reader gives a folder's entries a few at a time, and then none.
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  for (;;) {
-    const some = await new Promise<FileSystemEntry[]>((...settle) => reader.readEntries(...settle));
-    if (some.length === 0) return;
-    for (const each of some) if (!each.name.startsWith('.')) await collectFiles(each, found);
-  }
-}
-
-async function openDropped({ items }: DataTransfer): Promise<void> {
-  // The items are gone once the event has been handled.
-  const dropped = [...items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
-  const files: File[] = [];
-  try {
-    for (const each of dropped) {
-      if (each instanceof File) files.push(each);
-      else if (each) await collectFiles(each, files);
-    }
-    if (files.length === 0) throw new Error('There is no file in it.');
-    if (files.length > MAX_FILES) throw new Error(`It has over ${plural(MAX_FILES, 'file')}.`);
-  } catch (error) {
-    return tell({ title: 'What you dropped was not read.', detail: messageOf(error) });
-  }
-  await openFiles(files);
-}
-
-/** Takes files that are dropped anywhere, which the browser would open in place of the page. */
-export function takeDroppedFiles(): () => void {
-  const listening = new AbortController();
-  const take = (event: DragEvent): void => {
-    if (!event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    if (event.type === 'drop') void openDropped(event.dataTransfer);
-  };
-  addEventListener('dragover', take, { signal: listening.signal });
-  addEventListener('drop', take, { signal: listening.signal });
-  return () => listening.abort();
 }
 
 export async function downloadIndex(index: LineIndex): Promise<void> {

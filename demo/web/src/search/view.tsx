@@ -4,9 +4,10 @@ import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { ViewProps } from '../settings.js';
 import { CodeCard } from '../shared/code-card.js';
+import { takeDroppedFiles } from '../shared/drops.js';
 import { Intro } from '../shared/widgets.js';
 import example from './example.mjs?raw';
-import { takeDroppedFiles } from './files.js';
+import { openFiles } from './files.js';
 import { IndexCard } from './index-card.js';
 import { LinesCard } from './lines-card.js';
 import { ModelCard } from './model-card.js';
@@ -17,7 +18,7 @@ import { WorkersCard } from './workers-card.js';
 
 export function SearchView(props: ViewProps): JSX.Element {
   useLayoutEffect(() => void readStoredIndex(), []);
-  useLayoutEffect(takeDroppedFiles, []);
+  useLayoutEffect(() => takeDroppedFiles(openFiles), []);
   return (
     <>
       <Intro title="Search your lines by meaning">
