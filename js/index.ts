@@ -27,7 +27,14 @@ export type {
   SortOptions,
   TopkOptions,
 } from './api/numeric.js';
-export type { DTypeRule, MathResult, Operand, Pointwise, Promoted } from './api/pointwise.js';
+export type {
+  Compared,
+  DTypeRule,
+  MathResult,
+  Operand,
+  Pointwise,
+  Promoted,
+} from './api/pointwise.js';
 export type {
   Extremes,
   NormOptions,
@@ -42,7 +49,7 @@ export type { RandomOptions } from './api/random.js';
 export { keep, openScope, scope } from './api/scope.js';
 export type { OpenScope } from './api/scope.js';
 export { repeatInterleave } from './api/shaped.js';
-export type { Entries, EntrySource, Index, Shaped, Strings } from './api/shaped.js';
+export type { Entries, EntrySource, Index, Shaped, Strings, WriteSource } from './api/shaped.js';
 export { Tensor } from './api/tensor.js';
 export type { DTypeAfter, Flattened } from './api/tensor.js';
 export { tensorclass } from './api/tensorclass.js';

@@ -117,6 +117,9 @@ td_status td_constant_new(td_scalar value, td_node **result);
 
 // Frees a node that has no parent, and everything under it. NULL is ignored.
 void td_node_free(td_node *node);
+// As td_node_free, but small views of the tree first get copies of what they see, if there is room,
+// so that they do not keep all of its storage alive. So this may allocate.
+void td_node_dispose(td_node *node);
 // Takes a node from its parent, locked or not: for saving one entry of a tree about to be freed.
 void td_node_detach(td_node *node);
 // Safe on any address: whether it still holds the node that was given this serial.
@@ -151,10 +154,9 @@ td_status td_node_alias(td_node *node, td_node **result);
 // Has `node` take the place of `draft`, an alias of it or a new leaf, if the call succeeds. It must
 // have no parent, and be offered only once.
 void td_draft_adopt(td_node *draft, td_node *node);
-// Says that a user typed these numbers out, so a write refuses them, instead of casting them, where
-// a dtype cannot hold them. With `has_no_dtype`, their own dtype only carries them, and is not one
-// that math should promote to.
-void td_draft_literal(td_node *node, bool has_no_dtype);
+// Says that a user typed out this leaf's numbers. Its dtype only carries them, and is not one that
+// math should promote to.
+void td_draft_literal(td_node *leaf);
 // Says that a list holds views of the members of `stack`, and so overlaps itself if that does.
 void td_draft_views_of(td_node *list, const td_node *stack);
 // Gives the draft whole-batch values of its own, in place of ones that it shares. A node that the
@@ -247,7 +249,7 @@ typedef struct {
 typedef struct {
   td_index_kind kind;
   int64_t start, stop, step; // TD_AT uses `start`; a slice may leave any as TD_NONE
-  td_node *picks;            // whole numbers, or a bool mask
+  td_node *picks;            // whole numbers, or a mask of bool or uint8
 } td_index_item;
 
 // Views.
@@ -377,9 +379,13 @@ typedef struct {
 td_status td_sort(td_node *tensor, const td_sort_options *options, td_sorted *result);
 
 // Writes into existing storage. `value` is a constant, a tensor to broadcast, or a container.
+// These refuse a value that the dtype would not keep, as kernels/changes.h says.
 td_status td_assign(td_node *node, td_node *value);
-td_status td_assign_masked(td_node *node, td_node *mask, td_node *value);
+// A lone number is a fill value here, and so may lose its fraction.
 td_status td_assign_at(td_node *node, const td_index_item *items, int count, td_node *value);
+// These two cast a tensor as td_to does, and take a number as a fill value.
+td_status td_assign_cast(td_node *node, td_node *value);
+td_status td_assign_masked(td_node *node, td_node *mask, td_node *value);
 // As td_assign, but keys, shapes and dtypes must all match.
 td_status td_assign_out(td_node *out, td_node *value);
 

@@ -492,6 +492,7 @@ export interface Exports {
     inPlace: number,
   ): NodePtr;
   assign(node: NodePtr, value: NodePtr): number;
+  assign_cast(node: NodePtr, value: NodePtr): number;
   assign_masked(node: NodePtr, mask: NodePtr, value: NodePtr): number;
   assign_at(node: NodePtr, value: NodePtr): number;
   assign_out(node: NodePtr, value: NodePtr): number;
@@ -526,6 +527,7 @@ export interface Exports {
   members_unchanged(stack: NodePtr): number;
   node_data(node: NodePtr): number;
   node_free(node: NodePtr): void;
+  node_dispose(node: NodePtr): void;
   node_detach(node: NodePtr): void;
   node_alias(node: NodePtr): NodePtr;
   byte_length(node: NodePtr): number;
@@ -542,7 +544,7 @@ export interface Exports {
   draft_dict(tag: number): NodePtr;
   draft_list(): NodePtr;
   draft_adopt(draft: NodePtr, node: NodePtr): void;
-  draft_literal(operand: NodePtr, hasNoDtype: number): void;
+  draft_literal(leaf: NodePtr): void;
   draft_views_of(list: NodePtr, stack: NodePtr): void;
   unshare_draft(draft: NodePtr): void;
   draft_add(draft: NodePtr, key: number, child: NodePtr): void;

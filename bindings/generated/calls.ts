@@ -785,6 +785,10 @@ export function assign(node: NodePtr, value: NodePtr): boolean {
   return core().assign(node, value) !== 0;
 }
 
+export function assignCast(node: NodePtr, value: NodePtr): boolean {
+  return core().assign_cast(node, value) !== 0;
+}
+
 export function assignMasked(node: NodePtr, mask: NodePtr, value: NodePtr): boolean {
   return core().assign_masked(node, mask, value) !== 0;
 }
@@ -942,6 +946,10 @@ export function nodeFree(node: NodePtr): void {
   core().node_free(node);
 }
 
+export function nodeDispose(node: NodePtr): void {
+  core().node_dispose(node);
+}
+
 export function nodeDetach(node: NodePtr): void {
   core().node_detach(node);
 }
@@ -1034,8 +1042,8 @@ export function draftAdopt(draft: NodePtr, node: NodePtr): void {
   core().draft_adopt(draft, node);
 }
 
-export function draftLiteral(operand: NodePtr, hasNoDtype: boolean): void {
-  core().draft_literal(operand, Number(hasNoDtype));
+export function draftLiteral(leaf: NodePtr): void {
+  core().draft_literal(leaf);
 }
 
 export function draftViewsOf(list: NodePtr, stack: NodePtr): void {

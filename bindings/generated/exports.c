@@ -646,6 +646,11 @@ bool export_assign(td_node *node, td_node *value) {
   return wire_ok(td_assign(node, value));
 }
 
+TD_EXPORT(assign_cast)
+bool export_assign_cast(td_node *node, td_node *value) {
+  return wire_ok(td_assign_cast(node, value));
+}
+
 TD_EXPORT(assign_masked)
 bool export_assign_masked(td_node *node, td_node *mask, td_node *value) {
   return wire_ok(td_assign_masked(node, mask, value));
@@ -812,6 +817,11 @@ void export_node_free(td_node *node) {
   td_node_free(node);
 }
 
+TD_EXPORT(node_dispose)
+void export_node_dispose(td_node *node) {
+  td_node_dispose(node);
+}
+
 TD_EXPORT(node_detach)
 void export_node_detach(td_node *node) {
   td_node_detach(node);
@@ -913,8 +923,8 @@ void export_draft_adopt(td_node *draft, td_node *node) {
 }
 
 TD_EXPORT(draft_literal)
-void export_draft_literal(td_node *operand, bool has_no_dtype) {
-  td_draft_literal(operand, has_no_dtype);
+void export_draft_literal(td_node *leaf) {
+  td_draft_literal(leaf);
 }
 
 TD_EXPORT(draft_views_of)

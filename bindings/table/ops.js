@@ -104,6 +104,7 @@ export const CALLS = {
   },
 
   assign: writing({ value: 'node' }),
+  assign_cast: writing({ value: 'node' }),
   assign_masked: writing({ mask: 'node', value: 'node' }),
   assign_at: writing(
     { items: 'indexItems', value: 'node' },

@@ -46,11 +46,21 @@ import {
   type FieldClass,
   type Reading,
 } from '../input/entries.js';
+import { targetsOf } from '../input/targets.js';
 import { limitArguments } from './arity.js';
 import { Numeric } from './numeric.js';
 import type { DTypeRule, MATH_RESULT } from './pointwise.js';
 import { scope } from './scope.js';
-import { assign, castTo, shapeOf, type Entries, type EntrySource, type Shaped } from './shaped.js';
+import {
+  assign,
+  assignCast,
+  castTo,
+  shapeOf,
+  type Entries,
+  type EntrySource,
+  type Shaped,
+  type WriteSource,
+} from './shaped.js';
 import type { Tensor } from './tensor.js';
 import type {
   BorrowOptions,
@@ -166,7 +176,11 @@ function readOther(reading: Reading, other: unknown, cls?: FieldClass): Draft {
 function writeAt<T>(op: string, container: T, key: Key, value: unknown): T {
   const path = readKey(op, key);
   const rank = shapeOf(op, container).length;
-  const entry = readEntry({ op, rank, isOperand: true }, value, path);
+  const entry = readEntry(
+    { op, rank, isOperand: true, targets: targetsOf(op, container) },
+    value,
+    path,
+  );
   return assign(op, container, underPath(path, entry));
 }
 
@@ -389,8 +403,9 @@ export abstract class Container extends Numeric {
 
   /**
    * Moves an entry to another key, and returns the container. It replaces any entry that is at
-   * `to`. An entry that is moved out of a nested lazy stack is stacked into a copy, which earlier
-   * views do not share.
+   * `to`. A path below the entry's own key nests it, but a dict that holds the entry throws `KEY`. An
+   * entry that is moved out of a nested lazy stack is stacked into a copy, which earlier views do
+   * not share.
    *
    * @example
    * console.log(new TensorDict({ ids: [1] }).rename('ids', 'input_ids').keys()); // ['input_ids']
@@ -526,13 +541,13 @@ export abstract class Container extends Numeric {
     const op = 'fill_';
     const value = readScalar(op, 'value', args.at(-1));
     const fill: Draft = { kind: 'scalar', value };
-    return assign(op, this, args.length === 1 ? fill : underPath(readKey(op, args[0]), fill));
+    return assignCast(op, this, args.length === 1 ? fill : underPath(readKey(op, args[0]), fill));
   }
 
   /**
    * Writes `value` into the storage of the entry at `key`, and returns the container. The key must
-   * exist and the shapes must match. The entry keeps its dtype, as in `copy_`, and views of it see
-   * the change.
+   * exist and the shapes must match. The entry keeps its dtype, by the rule of `setAt_`, and views
+   * of it see the change.
    *
    * @example
    * const td = new TensorDict({ x: [1, 2] }, { batchSize: [2] });
@@ -540,7 +555,7 @@ export abstract class Container extends Numeric {
    * td.set_('x', [8, 9]);
    * console.log(first.toList()); // { x: 8 }
    */
-  set_(key: Key, value: EntrySource): this {
+  set_(key: Key, value: WriteSource): this {
     return writeAt('set_', this, key, value);
   }
 
@@ -552,9 +567,14 @@ export abstract class Container extends Numeric {
    * const td = new TensorDict({ x: [1, 2], y: [3, 4] });
    * console.log(td.update_({ y: [0, 0] }).toList()); // { x: [1, 2], y: [0, 0] }
    */
-  update_(other: Container | Entries): this {
+  update_(other: Container | Entries | Readonly<Record<string, WriteSource>>): this {
     const op = 'update_';
-    const reading = { op, rank: shapeOf(op, this).length, isOperand: true };
+    const reading = {
+      op,
+      rank: shapeOf(op, this).length,
+      isOperand: true,
+      targets: targetsOf(op, this),
+    };
     return assign(op, this, readOther(reading, other));
   }
 

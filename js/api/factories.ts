@@ -65,7 +65,7 @@ export interface DTypeOption<D extends DType> {
  *
  * It throws for rows of unequal length, for holes in an array, and for a value that an integer
  * dtype cannot hold exactly. If you give no dtype, it also throws for a whole number that float32
- * would round, such as a timestamp.
+ * would round, such as a timestamp, and for a number past its range.
  *
  * @example
  * console.log(tensor([[1, 2], [3, 4]], { dtype: 'int64' }).toList()); // [[1n, 2n], [3n, 4n]]

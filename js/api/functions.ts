@@ -226,9 +226,8 @@ export function padSequence<
  * throws for an empty list, and for items whose keys, dtypes or other dimensions differ. An empty
  * `[]` takes its rank and dtype from the other items.
  *
- * A string that is the same in every item stays one string, and differing strings become an array.
- * `toList({ expand: true })` gives an array in both cases. For a model's inputs, {@link collate}
- * does more, such as truncating.
+ * A string becomes one value for each row. For a model's inputs, {@link collate} does more, such as
+ * truncating.
  *
  * @example
  * const batch = padSequence([{ ids: [1, 2, 3] }, { ids: [4] }], { returnMask: true });

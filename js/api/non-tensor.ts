@@ -3,6 +3,7 @@ import { Kind } from '../../bindings/generated/abi.js';
 import { build } from '../core/build.js';
 import { prototypes, wrapResult } from '../nodes/handles.js';
 import { toArray, toList } from '../core/lists.js';
+import { compareValues } from '../core/pointwise.js';
 import { valuesAreIn } from '../core/rows.js';
 import { fail, refuse } from '../base/errors.js';
 import { probe, readValues } from '../input/lists.js';
@@ -46,6 +47,29 @@ export class NonTensor<T = unknown> extends Shaped {
   }
 
   /**
+   * Gives a bool tensor that says where each value equals `other`. That is one value, an array with
+   * a value for each element, or a non-tensor, and shapes broadcast. Strings and numbers are
+   * compared by value, and objects by identity.
+   *
+   * @example
+   * const td = tensorDict({ id: [7, 8, 9], lang: ['en', 'de', 'en'] }, { batchSize: [3] });
+   * console.log(td.index(td.get('lang').eq('en')).get('id').toList()); // [7, 9]
+   */
+  eq(other: unknown): Tensor<'bool'> {
+    return compareValues('eq', this, other);
+  }
+
+  /**
+   * Gives a bool tensor that says where each value differs from `other`, which is as in `eq`.
+   *
+   * @example
+   * console.log(nonTensorStack(['a', 'b']).pad([0, 1]).ne(null).toList()); // [true, true, false]
+   */
+  ne(other: unknown): Tensor<'bool'> {
+    return compareValues('ne', this, other);
+  }
+
+  /**
    * Gives the one value, or nested arrays of the values, with `null` where there is padding.
    * TypeScript does not know the shape, so it takes the type that you assign the result to, such as
    * `string[]`.
@@ -86,8 +110,9 @@ export type NonTensorList<T> = (T | null | NonTensorList<T>)[];
 
 /**
  * Makes an entry that holds one JavaScript value for the whole batch. A string becomes such an
- * entry by itself. It turns into one value for each row once rows can differ: after a write to some
- * of them, an `append`, or a join with other values.
+ * entry by itself. It turns into one value for each row once rows can differ: after a write that
+ * changes some of them, an `append`, a `where`, or a join such as `stack`. A lazy stack reads as one
+ * value for each row too.
  *
  * @example
  * const td = new TensorDict({ x: [1, 2], audio: nonTensor({ rate: 16000 }) }, { batchSize: [2] });

@@ -16,9 +16,10 @@ export declare const MATH_RESULT: unique symbol;
 /**
  * The rules by which TypeScript works out the dtype of a result. `float` turns integers and bools
  * into float32, `total` turns them into 64-bit integers, and `withNumber` is the dtype beside a
- * JavaScript number.
+ * JavaScript number. `equality` is `bool`, for non-tensors too.
  */
-export type DTypeRule = 'any' | 'same' | 'float' | 'total' | 'withNumber' | 'bool' | 'index';
+export type DTypeRule =
+  'any' | 'same' | 'float' | 'total' | 'withNumber' | 'bool' | 'equality' | 'index';
 
 /**
  * The type of the result of math on a `T`. It is a tensor with the dtype that `Rule` gives, or a
@@ -44,6 +45,12 @@ export type Promoted<T extends Pointwise, Other, Rule extends DTypeRule = 'same'
       : 'any'
 >;
 
+/** The type of the result of `eq` and `ne`. Numbers and tensors pass a container's non-tensors by. */
+export type Compared<T extends Pointwise, Other> = MathResult<
+  T,
+  Other extends Source | { readonly dtype: string } ? 'bool' : 'equality'
+>;
+
 /**
  * The math that works on each element by itself, on tensors and containers. Results are the same on
  * every JavaScript engine.
@@ -63,10 +70,10 @@ export type Promoted<T extends Pointwise, Other, Rule extends DTypeRule = 'same'
  * `abs`, `floor`, `ceil`, `round`, `pow`, `remainder`, and `clamp` with both bounds, throw `DTYPE`
  * if all their inputs are bools.
  *
- * **Containers.** A method works on every tensor, and non-tensors pass through unchanged. The other
- * operand is a single value, a container with the same keys, or a tensor that lines up with the
- * leading dimensions of each entry. Two containers line up by their batch dimensions, and each pair
- * of entries broadcasts in the rest.
+ * **Containers.** A method works on every tensor. Non-tensors pass through unchanged, except in `eq`
+ * and `ne` of two containers. The other operand is a single value, a container with the same keys,
+ * or a tensor that lines up with the leading dimensions of each entry. Two containers line up by
+ * their batch dimensions, and each pair of entries broadcasts in the rest.
  *
  * **In place.** A method whose name ends in `_` writes its result into the existing storage, and
  * returns the object. The result must have the object's shape. A float result cannot go into
@@ -631,8 +638,8 @@ export abstract class Pointwise extends Shaped {
   }
 
   /**
-   * Gives bools that say where each element equals `other`. To compare two whole tensors or
-   * containers, with their non-tensors, use `equals`.
+   * Gives bools that say where each element equals `other`. Two containers compare their
+   * non-tensors too, as {@link NonTensor.eq} does. For one answer about the whole, use `equals`.
    *
    * In this and the other comparisons, a single number never throws for its size, and integers are
    * compared with it exactly. Floats are compared with the nearest value of their dtype, as in
@@ -643,7 +650,7 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([5, 0]).eq(0).toList()); // [false, true]
    */
-  eq(other: Operand): MathResult<this, 'bool'> {
+  eq<Other extends Operand>(other: Other): Compared<this, Other> {
     return pointwise('eq', this, [other]);
   }
 
@@ -653,7 +660,7 @@ export abstract class Pointwise extends Shaped {
    * @example
    * console.log(tensor([5, 0]).ne(0).toList()); // [true, false]
    */
-  ne(other: Operand): MathResult<this, 'bool'> {
+  ne<Other extends Operand>(other: Other): Compared<this, Other> {
     return pointwise('ne', this, [other]);
   }
 

@@ -154,9 +154,6 @@ export abstract class Reductions extends Pointwise {
    * other reductions, it takes `dim` as an option. With no elements it is 0, or `Infinity` if `p`
    * is negative. Integers and bools give float32.
    *
-   * As in torch, the default norm of float32 squares in float32, so an element past about 1.8e19
-   * makes it `Infinity`.
-   *
    * @example
    * console.log(tensor([[3, 4], [0, -2]]).norm({ dim: 1 }).toList()); // [5, 2]
    */

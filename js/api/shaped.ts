@@ -34,8 +34,9 @@ import {
   splitOptions,
 } from '../base/arguments.js';
 import { readOperand, readTensorOperand, type Draft } from '../input/entries.js';
-import { readIndex, withArrays } from '../input/index-items.js';
+import { dimsAddedBy, readIndex, withArrays } from '../input/index-items.js';
 import type { Source } from '../input/source.js';
+import { targetsOf } from '../input/targets.js';
 import { limitArguments } from './arity.js';
 import type { InPlaceOptions, Ints, StrictPadOptions, RepeatInterleaveOptions } from './types.js';
 
@@ -50,6 +51,12 @@ export type EntrySource = Shaped | Source | string | Strings | Entries;
 
 /** The entries of a dict by key, as a plain object or a Map. */
 export type Entries = { readonly [key: string]: EntrySource } | ReadonlyMap<string, EntrySource>;
+
+/**
+ * Anything that can be written into existing entries. Beside what can become an entry, that is any
+ * object or list where the entry is a non-tensor.
+ */
+export type WriteSource = EntrySource | object | null;
 
 /**
  * One item of an index: a number, a slice such as `'1:-1:2'`, `'...'` for all remaining dimensions,
@@ -90,6 +97,14 @@ function index<T>(receiver: T, indices: unknown[]): T {
 /** @internal */
 export function assign<T>(op: string, receiver: T, source: Draft): T {
   return performWrite(op, receiver, (node, [value]) => calls.assign(node, value), [source]);
+}
+
+/**
+ * As `assign`, but it casts tensors and takes numbers as fill values.
+ * @internal
+ */
+export function assignCast<T>(op: string, receiver: T, source: Draft): T {
+  return performWrite(op, receiver, (node, [value]) => calls.assignCast(node, value), [source]);
 }
 
 function readCastFilter(only: unknown): CastFilter {
@@ -191,8 +206,8 @@ export abstract class Shaped {
    * The result is a copy that shares no storage with the input. With `{ inplace: true }`, each
    * tensor grows where it lies instead, with no second copy, and after any failure everything is as
    * it was. A tensor still has to be copied if it is not contiguous, if it is lent by `borrow`, if
-   * a live view shares its storage, or if the mode reads elements that are cropped. An entry can be
-   * padded in place by itself only in dimensions that its container does not share.
+   * live views as large as itself share its storage, or if the mode reads elements that are cropped.
+   * An entry can be padded in place by itself only in dimensions that its container does not share.
    *
    * A lazy stack stays lazy. Along its stack dimension, cropping drops members and padding adds
    * them. A new member is shaped like the one at that edge, or in other modes than `'constant'` is
@@ -212,10 +227,11 @@ export abstract class Shaped {
   /**
    * Adds `rows` at the end of the first dimension, in place, and returns this object. The rows need
    * the same keys as this, and the same sizes in every other dimension. They are copied, and take
-   * the dtypes that are here, as in `copy_`. A non-tensor becomes one value for each row.
+   * the dtypes that are here, as in `setAt_`. A non-tensor becomes one value for each row, and takes
+   * objects and lists as well as strings.
    *
-   * Many appends in a row cost only as much time as the rows that they add. The exception is while
-   * a view or a loan of this is alive, because each append then has to copy everything.
+   * Many appends in a row cost only as much time as the rows that they add. A live view keeps its
+   * values, at the cost of a copy of its own bytes. During a loan, the whole tensor is copied.
    *
    * After any error, this is as it was. A locked container throws `LOCKED`, and an entry that would
    * no longer fit its container's batch size throws `SHAPE`. Along its stack dimension, a lazy
@@ -226,7 +242,7 @@ export abstract class Shaped {
    * log.append({ reward: [5], move: ['left'] });
    * console.log(log.toList()); // { reward: [1, 5], move: ['up', 'left'] }
    */
-  append(rows: EntrySource): this {
+  append(rows: WriteSource): this {
     return append(this, rows);
   }
 
@@ -356,6 +372,9 @@ export abstract class Shaped {
    * Selects elements, as square brackets do in torch and numpy. Each argument is for one dimension,
    * and a slice is written as a string. Numbers, slices, `'...'` and `null` give a view. Arrays of
    * indices and masks give a copy.
+   *
+   * As in torch, uint8 is always a mask, since that is how bools are read out. To pick by uint8
+   * indices, use `indexSelect`.
    *
    * @example
    * const t = tensor([[1, 2, 3], [4, 5, 6]]);
@@ -599,8 +618,9 @@ export abstract class Shaped {
   /**
    * Makes a copy that has this object's values where `condition` is true, and those of `other`
    * elsewhere. The condition is bool or uint8, and lines up with the leading dimensions. `other` is
-   * a single value, a tensor or a container, and the result keeps the dtypes that are here. Between
-   * two containers, the option `pad` is the value that stands in for a key that only one of them
+   * a single value, a tensor or a container, and the result keeps the dtypes that are here. A
+   * single value is converted as in `fill_`, and a tensor as in `setAt_`. Between two containers,
+   * the option `pad` is the value that stands in for a key that only one of them
    * has.
    *
    * @example
@@ -608,7 +628,7 @@ export abstract class Shaped {
    */
   where(
     condition: Source | Shaped,
-    other: EntrySource,
+    other: WriteSource,
     options?: InPlaceOptions & { pad?: Scalar },
   ): this {
     const op = 'where';
@@ -617,7 +637,7 @@ export abstract class Shaped {
     const fill = readScalar(op, 'pad', pad ?? 0);
     const operands = [
       readTensorOperand(op, 'condition', condition),
-      readOperand(op, other, shapeOf(op, this)),
+      readOperand(op, other, shapeOf(op, this), targetsOf(op, this)),
     ];
     const inPlace = readInPlace(op, given);
     return perform(
@@ -640,7 +660,10 @@ export abstract class Shaped {
    * console.log(zeros([3]).fill_(7).toList()); // [7, 7, 7]
    */
   fill_(value: Scalar): this {
-    return assign('fill_', this, { kind: 'scalar', value: readScalar('fill_', 'value', value) });
+    return assignCast('fill_', this, {
+      kind: 'scalar',
+      value: readScalar('fill_', 'value', value),
+    });
   }
 
   /**
@@ -651,19 +674,21 @@ export abstract class Shaped {
    * console.log(tensor([1, 2]).zero_().toList()); // [0, 0]
    */
   zero_(): this {
-    return assign('zero_', this, { kind: 'scalar', value: 0 });
+    return assignCast('zero_', this, { kind: 'scalar', value: 0 });
   }
 
   /**
-   * Writes the values of `source` into the existing storage, and returns this object. A tensor is
-   * broadcast to fit, and is converted to the dtype that is here, as by `to`. Plain numbers that
-   * the dtype cannot hold exactly throw instead.
+   * Writes the values of `source` into the existing storage, and returns this object. It is
+   * broadcast to fit. A tensor or a container is cast to the dtypes that are here, as by `to`, even
+   * where that changes its values. Any other source is converted as in `setAt_`.
    *
    * @example
    * console.log(zeros([2, 2]).copy_([1, 2]).toList()); // [[1, 2], [1, 2]]
    */
-  copy_(source: EntrySource): this {
-    return assign('copy_', this, readOperand('copy_', source));
+  copy_(source: WriteSource): this {
+    const op = 'copy_';
+    const draft = readOperand(op, source, [], targetsOf(op, this));
+    return (findHandle(source) ? assignCast : assign)(op, this, draft);
   }
 
   /**
@@ -688,22 +713,30 @@ export abstract class Shaped {
   }
 
   /**
-   * Writes `value` at the places that `index(...indices)` would read, and returns this object. A
-   * single number is truncated for an integer dtype. Any other value is converted as in `copy_`.
+   * Writes `value` at the places that `index(...indices)` would read, and returns this object.
+   *
+   * The values take the dtype that is here, and one that this would change throws `DTYPE`. An
+   * integer dtype must hold each value exactly, and bool takes only 0 and 1. A float dtype rounds
+   * fractions, and anything that comes from float32 or a 16-bit float. But it refuses to round any
+   * other whole number, such as an id, or to make a finite value infinite. To allow such changes,
+   * convert the values with `to` first. The same rule holds for `append`, `set_` and `update_`. A
+   * Uint16Array that is written into float16 or bfloat16 is taken as bits.
+   *
+   * A lone number is a fill value, and loses its fraction for an integer dtype, as in `fill_`.
    *
    * @example
    * const t = zeros([2, 3]);
    * t.setAt_([0, '1:'], [8, 9]); // In torch, t[0, 1:] = [8, 9].
    * console.log(t.toList()); // [[0, 8, 9], [0, 0, 0]]
    */
-  setAt_(indices: readonly Index[] | Exclude<Index, readonly unknown[]>, value: EntrySource): this {
+  setAt_(indices: readonly Index[] | Exclude<Index, readonly unknown[]>, value: WriteSource): this {
     const op = 'setAt_';
     const { items, arrays } = readIndex(op, Array.isArray(indices) ? indices : [indices]);
     return performWrite(
       op,
       this,
       (node, [written, ...built]) => calls.assignAt(node, withArrays(items, built), written),
-      [readOperand(op, value), ...arrays],
+      [readOperand(op, value, [], targetsOf(op, this, dimsAddedBy(items))), ...arrays],
     );
   }
 

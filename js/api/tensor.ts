@@ -81,6 +81,7 @@ export class Tensor<D extends DType = DType> extends Numeric {
     total: Tensor<DTypeAfter<'int64' | 'uint64'>[D]>;
     withNumber: Tensor<D | DTypeAfter<'int64' | 'float32'>[D]>;
     bool: Tensor<'bool'>;
+    equality: Tensor<'bool'>;
     index: Tensor<'int64'>;
   };
 
@@ -272,7 +273,10 @@ export class Tensor<D extends DType = DType> extends Numeric {
    *
    * Returning the array from `fn` throws `BORROWED`, and an array that you keep in a variable has
    * length 0 once the last loan has ended. Do not post it to a worker, which would copy all of
-   * linear memory, or give it to a runtime that transfers its inputs.
+   * linear memory, or give it to a runtime that transfers its inputs. A generator is refused as `fn`.
+   *
+   * Ending the last loan takes some microseconds, and up to a millisecond once linear memory has
+   * tens of MiB. A loan inside another does not pay this.
    *
    * @example
    * const t = zeros([4]);

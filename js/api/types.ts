@@ -14,8 +14,9 @@ export interface InPlaceOptions {
   /**
    * With `true`, the operation changes the object and returns it. A container keeps its keys, and
    * its entries stay the same objects, but their storage is replaced, so earlier views keep the old
-   * values. After any failure, out of memory included, everything is as it was. A locked container
-   * throws `LOCKED`. The default is `false`.
+   * values. Small views move to a copy of what they see, which may have other strides. After any
+   * failure, out of memory included, everything is as it was. A locked container throws `LOCKED`.
+   * The default is `false`.
    */
   inplace?: boolean;
   /**
@@ -72,7 +73,7 @@ export interface PadOptions extends InPlaceOptions {
 export interface StrictPadOptions extends Omit<PadOptions, 'inplace'> {
   /**
    * With `true`, it pads in place, as {@link InPlaceOptions} describes. With `'strict'` it does
-   * too, but where a view or a loan would force a second copy, it throws `BORROWED`, names the
+   * too, but where a view or a loan shares an entry's storage, it throws `BORROWED`, names the
    * entry, and changes nothing. The default is `false`.
    */
   inplace?: boolean | 'strict';

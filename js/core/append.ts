@@ -3,6 +3,7 @@ import { Kind } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { checked } from '../nodes/checked.js';
 import { readEntries, readEntry, type Draft } from '../input/entries.js';
+import { targetsOf } from '../input/targets.js';
 import { findHandle, nodeOf } from '../nodes/handles.js';
 import { describe } from '../nodes/read.js';
 import { buildDraft } from './build.js';
@@ -13,7 +14,12 @@ function readRows(receiver: unknown, rows: unknown): Draft {
   const handle = findHandle(rows);
   if (handle) return { kind: 'node', handle };
   const { kind, shape } = describe(OP, nodeOf(OP, receiver));
-  const reading = { op: OP, rank: shape.length, isOperand: true };
+  const reading = {
+    op: OP,
+    rank: shape.length,
+    isOperand: true,
+    targets: targetsOf(OP, receiver),
+  };
   return kind >= Kind.dict ? readEntries(reading, rows) : readEntry(reading, rows);
 }
 

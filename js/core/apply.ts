@@ -184,9 +184,15 @@ export function apply<T>(receiver: T, fn: (entry: never) => unknown, options: un
         'the callback edited the container, and in place the results would undo that; the edit stays, and no result was used',
       );
     }
-    const result = restack(container, build(OP, draft));
-    if (inPlace) checked(OP, calls.replace(node, result));
-    return inPlace ? receiver : wrapResult(result);
+    if (!inPlace) return wrapResult(restack(container, build(OP, draft)));
+    // Disposing the old data, through an alias, lets small views of it keep only their own bytes.
+    const old = checked(OP, calls.nodeAlias(node));
+    try {
+      checked(OP, calls.replace(node, restack(container, build(OP, draft))));
+    } finally {
+      calls.nodeDispose(old);
+    }
+    return receiver;
   } finally {
     for (const handle of applying.temporaries) {
       if (isAdoptable(handle)) freeRoot(handle, 'apply, whose callback returned it');

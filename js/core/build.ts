@@ -102,7 +102,7 @@ function buildNode(building: Building, draft: Draft): NodePtr {
   const { op } = building;
   if (draft.kind === 'tensor') {
     const node = buildTensor(op, draft.elements);
-    if (draft.literal) calls.draftLiteral(node, draft.literal.hasNoDtype);
+    if (draft.isLiteral) calls.draftLiteral(node);
     return node;
   }
   if (draft.kind === 'node') {
@@ -112,9 +112,7 @@ function buildNode(building: Building, draft: Draft): NodePtr {
     return offer(building, buildValues(op, draft.values, draft.shape), draft.replaces);
   }
   if (draft.kind === 'scalar') {
-    const node = checked(op, calls.constantNew(draft.isBoolean ? draft.value !== 0 : draft.value));
-    if (draft.isLiteral) calls.draftLiteral(node, true);
-    return node;
+    return checked(op, calls.constantNew(draft.isBoolean ? draft.value !== 0 : draft.value));
   }
   if (draft.kind === 'constant') return checked(op, calls.nonTensorNew(draft.value));
   const node = checked(

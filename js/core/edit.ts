@@ -3,7 +3,14 @@ import { Kind, NO_NODE, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { fail } from '../base/errors.js';
 import { checked } from '../nodes/checked.js';
-import { fieldOf, readEntry, type Draft, type Field, type FieldClass } from '../input/entries.js';
+import {
+  FIELDS,
+  fieldOf,
+  readEntry,
+  type Draft,
+  type Field,
+  type FieldClass,
+} from '../input/entries.js';
 import { attachAdopted, buildDraft } from './build.js';
 import {
   attach,
@@ -47,7 +54,7 @@ function settleEvicted(op: string, container: Handle, popped?: object): void {
     const { entry, formerParent } = calls.takeEvicted();
     if (entry === NO_NODE) return;
     const handle = lentHandle(lend(container, formerParent), entry);
-    if (!handle) calls.nodeFree(entry);
+    if (!handle) calls.nodeDispose(entry);
     else if (isInScope() || handle.object === popped) own(handle);
     else freeRoot(handle, `${op}, which took it out of its container`);
   }
@@ -115,6 +122,9 @@ export function popEntry(op: string, container: Handle, path: string[]): object 
 export function renameEntry(op: string, container: Handle, from: string[], to: string[]): void {
   const node = liveNode(op, container);
   if (to.length === 1) fieldOf(op, fieldClassOf(op, node), to[0]);
+  const nests = to.length > from.length && from.every((key, i) => key === to[i]);
+  if (nests && fieldClassOf(op, node, from.slice(0, -1))?.[FIELDS])
+    fail(op, 'KEY', `the field '${from.join('.')}' cannot become a nested dict`);
   const entry = findNode(node, from);
   const moved = entry === NO_NODE ? undefined : lend(container, entry);
   checked(op, calls.renameKey(node, from, to));

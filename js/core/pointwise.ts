@@ -1,9 +1,12 @@
 // Reading the arguments of the ops that work element by element.
-import { NO_NODE, PointwiseOp } from '../../bindings/generated/abi.js';
+import { NO_NODE, PointwiseOp, type NodePtr } from '../../bindings/generated/abi.js';
 import * as calls from '../../bindings/generated/calls.js';
 import { fail } from '../base/errors.js';
-import { readEntry } from '../input/entries.js';
-import { perform } from './call.js';
+import { readEntry, readValuesOf, type Draft } from '../input/entries.js';
+import { targetsOf } from '../input/targets.js';
+import { findHandle, nodeOf } from '../nodes/handles.js';
+import { describe } from '../nodes/read.js';
+import { perform, type CoreCall } from './call.js';
 
 type PointwiseName = keyof typeof PointwiseOp;
 
@@ -14,7 +17,11 @@ function performPointwise(
   others: unknown[],
   inPlace: boolean,
 ): object {
-  const operands = others.map((other) => readEntry({ op, rank: 0, isOperand: true }, other));
+  const compares = which === PointwiseOp.eq || which === PointwiseOp.ne;
+  const targets = compares ? targetsOf(op, receiver) : undefined;
+  const operands = others.map((other) =>
+    readEntry({ op, rank: 0, isOperand: true, targets }, other),
+  );
   return perform(
     op,
     receiver,
@@ -30,6 +37,16 @@ export function pointwise<Result>(
   others: unknown[],
 ): Result {
   return performPointwise(name, PointwiseOp[name], receiver, others, false) as Result;
+}
+
+/** A non-tensor may hold anything, so here a number is a value too. */
+export function compareValues<Result>(op: 'eq' | 'ne', nonTensor: object, other: unknown): Result {
+  const handle = findHandle(other);
+  const rank = describe(op, nodeOf(op, nonTensor)).shape.length;
+  const values: Draft = handle ? { kind: 'node', handle } : readValuesOf(op, other, rank);
+  const call: CoreCall<NodePtr> = (node, [others]) =>
+    calls.pointwise(PointwiseOp[op], node, others, NO_NODE, false);
+  return perform(op, nonTensor, call, [values]) as Result;
 }
 
 export function pointwiseInPlace<T extends object>(

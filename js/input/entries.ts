@@ -6,9 +6,9 @@ import { findHandle, liveNode, type Handle } from '../nodes/handles.js';
 import { describe, readList } from '../nodes/read.js';
 import { numelOf, type DType } from '../base/dtypes.js';
 import { fail, refuse, showList, TensorDictError } from '../base/errors.js';
-import { isList, isPlainObject, readInts } from '../base/arguments.js';
+import { isList, isPlainObject, isScalar, readInts } from '../base/arguments.js';
 import { probe, readValues } from './lists.js';
-import { asRecord, readSource, type Elements } from './source.js';
+import { asRecord, dtypeOfArray, isHalf, readSource, type Elements } from './source.js';
 
 export interface DictDraft {
   kind: 'dict';
@@ -31,11 +31,6 @@ export interface ListDraft {
   names?: (string | null)[];
 }
 
-/** Marks an operand that a user typed out. Rows that are TypedArrays give it a dtype of its own. */
-export interface Literal {
-  hasNoDtype: boolean;
-}
-
 export interface NodeDraft {
   kind: 'node';
   handle: Handle;
@@ -47,8 +42,9 @@ export type Draft =
   | DictDraft
   | ListDraft
   | NodeDraft
-  | { kind: 'tensor'; elements: Elements; literal?: Literal }
-  | { kind: 'scalar'; value: number | bigint; isBoolean?: boolean; isLiteral?: boolean }
+  // A literal is an operand of plain numbers, whose dtype only carries them.
+  | { kind: 'tensor'; elements: Elements; isLiteral?: boolean }
+  | { kind: 'scalar'; value: number | bigint; isBoolean?: boolean }
   | { kind: 'constant'; value: unknown }
   | { kind: 'values'; values: unknown[]; shape: number[]; replaces?: Handle };
 
@@ -63,6 +59,12 @@ export interface FieldClass {
 // One object can be reached by more paths than there is time to follow.
 const MAX_REPEATED_ENTRIES = 2 ** 17;
 
+/** What the receiver of a write holds at some keys. Each gives undefined for another kind of entry. */
+export interface Targets {
+  dtypeAt(keys: string[]): DType | undefined;
+  nonTensorRankAt(keys: string[]): number | undefined;
+}
+
 export interface Reading {
   op: string;
   /** The number of batch dimensions, which says how deep a nonTensorStack's arrays go. */
@@ -75,6 +77,8 @@ export interface Reading {
   isPartial?: boolean;
   /** The class of the container that a nested object will be merged into. */
   classAt?: (keys: string[]) => FieldClass | undefined;
+  /** For a write: what is there to take the values. */
+  targets?: Targets;
 }
 
 interface Trail {
@@ -168,31 +172,62 @@ function readLeaf(
   if (isOperand && typeof value === 'boolean')
     return { kind: 'scalar', value: Number(value), isBoolean: true };
   if (isOperand && (typeof value === 'number' || typeof value === 'bigint'))
-    return { kind: 'scalar', value, isLiteral: true };
+    return { kind: 'scalar', value };
   if (isOperand) return readOperandSource(op, value);
   const elements = readSource(op, value, { dtype: field as DType | undefined });
   const isEmpty = isJoined && elements.shape.includes(0);
-  return { kind: 'tensor', elements, literal: isEmpty ? literalOf(op, value) : undefined };
+  return { kind: 'tensor', elements, isLiteral: isEmpty && isLiteral(op, value) };
 }
 
 /** Plain numbers stay exact, in float64, until the op knows which dtype they are meant for. */
 function readOperandSource(op: string, value: unknown): Draft {
   const elements = readSource(op, value, { plain: 'float64' });
-  return { kind: 'tensor', elements, literal: literalOf(op, value) };
+  return { kind: 'tensor', elements, isLiteral: isLiteral(op, value) };
 }
 
-function literalOf(op: string, source: unknown): Literal | undefined {
-  if (!Array.isArray(source)) return undefined;
-  return { hasNoDtype: !ArrayBuffer.isView(probe(op, source).firstRow) };
+/** Rows that are TypedArrays give a source a dtype of its own. */
+function isLiteral(op: string, source: unknown): boolean {
+  return Array.isArray(source) && !ArrayBuffer.isView(probe(op, source).firstRow);
 }
 
 function isDictLike(value: unknown): value is Record<string, unknown> | Map<unknown, unknown> {
   return isPlainObject(value) || value instanceof Map;
 }
 
+/** One value of any kind, or arrays of them that nest at most `rank` deep. */
+export function readValuesOf(op: string, value: unknown, rank: number): Draft {
+  const { shape } = probe(op, value, rank);
+  if (shape.length === 0) return { kind: 'constant', value };
+  return { kind: 'values', values: readValues(op, value, shape), shape };
+}
+
+/** Objects and lists are ordinary values where they are bound for a non-tensor. Numbers are not. */
+function readNonTensor(reading: Reading, keys: string[], value: unknown): Draft | undefined {
+  const { op, targets } = reading;
+  if (!targets || typeof value !== 'object' || ArrayBuffer.isView(value)) return undefined;
+  if (Array.isArray(value) && isScalar(value[0])) return undefined;
+  const rank = targets.nonTensorRankAt(keys);
+  if (rank === undefined || asRecord(value)?.dtype === 'string') return undefined;
+  return isScalar(probe(op, value, rank).first) ? undefined : readValuesOf(op, value, rank);
+}
+
+/** 16-bit floats are read out as a Uint16Array of their bits, and so are written back as such. */
+function readBits({ op, targets }: Reading, keys: string[], value: unknown): Draft | undefined {
+  if (!targets || typeof value !== 'object') return undefined;
+  const record = asRecord(value);
+  const data = record ? record.data : value;
+  const firstRow = Array.isArray(data) ? probe(op, data).firstRow : data;
+  if (dtypeOfArray(firstRow) !== 'uint16' || record?.dtype !== undefined) return undefined;
+  const dtype = targets.dtypeAt(keys);
+  return isHalf(dtype) ? { kind: 'tensor', elements: readSource(op, value, { dtype }) } : undefined;
+}
+
 function readValue(reading: Reading, trail: Trail, value: unknown, field?: Field): Draft {
   const handle = findHandle(value);
   if (handle) return readObject(reading, handle, field);
+  const forTarget =
+    readNonTensor(reading, trail.keys, value) ?? readBits(reading, trail.keys, value);
+  if (forTarget) return forTarget;
   if (!isDictLike(value) || asRecord(value)) return readLeaf(reading, value, field);
   if (typeof field === 'string')
     fail(reading.op, 'DTYPE', `expected ${field}, got a nested object`);
@@ -254,8 +289,13 @@ export function readTensorOperand(op: string, what: string, value: unknown): Dra
 }
 
 /** What to write or mix in. A plain object becomes a dict of `batchSize`. */
-export function readOperand(op: string, value: unknown, batchSize: number[] = []): Draft {
-  const draft = readEntry({ op, rank: batchSize.length, isOperand: true }, value);
+export function readOperand(
+  op: string,
+  value: unknown,
+  batchSize: number[] = [],
+  targets?: Targets,
+): Draft {
+  const draft = readEntry({ op, rank: batchSize.length, isOperand: true, targets }, value);
   return draft.kind === 'dict' ? { ...draft, batchSize } : draft;
 }
 

@@ -42,6 +42,12 @@ export function readIndex(
   return { items, arrays };
 }
 
+/** How many dimensions the index adds. With an array in it, only the core can say. */
+export function dimsAddedBy(items: IndexItem[]): number {
+  const count = (kind: IndexKind): number => items.filter((item) => item.kind === kind).length;
+  return count(IndexKind.pick) > 0 ? Infinity : count(IndexKind.newAxis) - count(IndexKind.at);
+}
+
 /** Gives each item the node that was built from its array. */
 export function withArrays(items: IndexItem[], arrays: NodePtr[]): IndexItem[] {
   items.forEach((item, i) => (item.picks = arrays[i]));

@@ -89,7 +89,8 @@ export function asRecord(
   return { data, shape: shape ?? dims, dtype: dtype ?? type, layout };
 }
 
-function isHalf(dtype: DType | undefined): dtype is DType {
+/** @internal */
+export function isHalf(dtype: DType | undefined): dtype is DType {
   return dtype === 'float16' || dtype === 'bfloat16';
 }
 
@@ -105,8 +106,13 @@ function readTypedArray(op: string, array: AnyArray, own: DType, given?: DType):
 
 function refuseRounding(op: string, numbers: Float64Array): void {
   for (const value of numbers) {
-    if (Math.fround(value) !== value && Number.isSafeInteger(value)) {
+    const rounded = Math.fround(value);
+    if (rounded === value) continue;
+    if (Number.isSafeInteger(value)) {
       fail(op, 'DTYPE', `float32, the default, would round ${value}; give a dtype such as 'int64'`);
+    }
+    if (Math.abs(rounded) === Infinity) {
+      fail(op, 'DTYPE', `float32, the default, cannot hold ${value}; give the dtype 'float64'`);
     }
   }
 }

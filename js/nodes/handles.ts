@@ -94,8 +94,12 @@ export function containerOf(op: string, value: unknown, what = 'the receiver'): 
 
 // ---- Roots ----
 
+/** How many roots the garbage collector is left to free. */
+let watchedCount = 0;
+
 function freeIfAbandoned([node, serial]: [NodePtr, number]): void {
-  if (calls.nodeIsLive(node, serial) && calls.nodeParent(node) === NO_NODE) calls.nodeFree(node);
+  watchedCount--;
+  if (calls.nodeIsLive(node, serial) && calls.nodeParent(node) === NO_NODE) calls.nodeDispose(node);
 }
 
 let finalizer: FinalizationRegistry<[NodePtr, number]> | undefined;
@@ -107,12 +111,15 @@ export function watch(handle: Handle): void {
   finalizer ??= new FinalizationRegistry(freeIfAbandoned);
   finalizer.register(handle, [handle.node, handle.serial], handle);
   handle.isWatched = true;
+  watchedCount++;
 }
 
 // A registration takes heap until its callback has run, which a loop of awaits never allows.
 function unwatch(handle: Handle): void {
-  if (handle.isWatched) finalizer?.unregister(handle);
+  if (!handle.isWatched) return;
+  finalizer?.unregister(handle);
   handle.isWatched = false;
+  watchedCount--;
 }
 
 // Registering a finalizer costs more than a small op, and none can run before this turn ends. So
@@ -135,6 +142,11 @@ export function enterScope(scope: Handle[] | undefined): Handle[] | undefined {
   const outer = runningScope;
   runningScope = scope;
   return outer;
+}
+
+/** How many roots wait for a `dispose()`, and how many for the end of the running scope. */
+export function countRoots(): { unscoped: number; scoped: number } {
+  return { unscoped: unwatched.length + watchedCount, scoped: runningScope?.length ?? 0 };
 }
 
 export function isInScope(): boolean {
@@ -178,7 +190,7 @@ export function wrapResult<T>(node: NodePtr): T {
 }
 
 export function freeRoot(handle: Handle, disposedBy: string): void {
-  if (isLive(handle)) calls.nodeFree(handle.node);
+  if (isLive(handle)) calls.nodeDispose(handle.node);
   disown(handle);
   handle.disposedBy ??= disposedBy;
   handle.children = undefined;

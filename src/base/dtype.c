@@ -25,11 +25,15 @@ static bool integer_spans(td_dtype dtype, td_scalar value) {
   }
 }
 
+double td_dtype_largest(td_dtype dtype) {
+  static const double largest[] = {65504, 0x1.FEp127, FLT_MAX, DBL_MAX};
+  return largest[dtype - TD_FLOAT16];
+}
+
 bool td_dtype_spans(td_dtype dtype, td_scalar value) {
   if (td_dtype_is_integer(dtype)) return integer_spans(dtype, value);
   if (dtype == TD_BOOL) return true;
-  static const double largest[] = {65504, 0x1.FEp127, FLT_MAX, DBL_MAX};
   double magnitude = __builtin_fabs(td_scalar_real(value));
   bool is_finite = value.kind != TD_REAL || magnitude <= DBL_MAX;
-  return !is_finite || magnitude <= largest[dtype - TD_FLOAT16];
+  return !is_finite || magnitude <= td_dtype_largest(dtype);
 }

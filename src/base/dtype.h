@@ -23,6 +23,8 @@ static inline bool td_dtype_is_float(td_dtype dtype) {
 
 const char *td_dtype_name(td_dtype dtype);
 
+// The largest finite value of a float dtype.
+double td_dtype_largest(td_dtype dtype);
 // Whether a number is in range: for a float dtype, whether a finite number stays finite.
 bool td_dtype_spans(td_dtype dtype, td_scalar value);
 

@@ -66,7 +66,7 @@ static td_status align_tensor(td_node *value, td_node *like, context c, td_node 
     return TD_FAIL(TD_SHAPE, "expected the shape %S, got %S", &shape, &value->shape);
   }
   select_view(&view, c.member);
-  if (value->operand.is_literal) TD_TRY(td_check_exact_view(&view, dtype));
+  if (!c.rules.tensors_may_change) TD_TRY(td_check_kept(&view, dtype));
   td_unsettle(value);
   if (!c.rules.casts || view.dtype == dtype) return td_leaf_sharing(&view, result);
   TD_TRY(td_leaf_new(&view.shape, dtype, result));
@@ -85,7 +85,7 @@ static bool select_or_repeat(td_view *view, const td_row *member) {
 }
 
 static td_status align_to_broadcast(td_node *value, td_node *like, context c, td_node **result) {
-  if (td_is_non_tensor(value)) return refuse_kind(value, like, TD_DTYPE);
+  if (td_is_non_tensor(value) != td_is_non_tensor(like)) return refuse_kind(value, like, TD_DTYPE);
   td_shape shape;
   TD_TRY(stacked_shape(like, c.member, &shape));
   TD_TRY(td_alias_operand(value, result));
@@ -97,10 +97,15 @@ static td_status align_to_broadcast(td_node *value, td_node *like, context c, td
   return TD_FAIL(TD_SHAPE, "the shapes %S and %S do not broadcast", &shape, &value->shape);
 }
 
+static bool is_passed_by(const td_node *entry, context c) {
+  return c.rules.mode == TD_ALIGN_TO_BROADCAST && !c.rules.pairs_non_tensors &&
+         td_is_non_tensor(entry);
+}
+
 static td_status align_leaf(td_node *value, td_node *like, context c, td_node **result) {
   if (td_is_container(value)) return refuse_kind(value, like, TD_KEY);
   if (c.rules.mode == TD_ALIGN_TO_BROADCAST) {
-    return td_is_non_tensor(like) ? TD_OK : align_to_broadcast(value, like, c, result);
+    return is_passed_by(like, c) ? TD_OK : align_to_broadcast(value, like, c, result);
   }
   if (td_is_non_tensor(value) != td_is_non_tensor(like)) {
     // Numbers meant for a whole container pass its non-tensors by.
@@ -108,8 +113,8 @@ static td_status align_leaf(td_node *value, td_node *like, context c, td_node **
     return passes_by ? TD_OK : refuse_kind(value, like, TD_DTYPE);
   }
   if (value->kind == TD_LEAF) return align_tensor(value, like, c, result);
-  if (value->operand.is_literal && !c.rules.scalars_fill) {
-    TD_TRY(td_check_exact_scalar(value->value, td_dtype_of(like)));
+  if (!c.rules.scalars_fill && !td_is_non_tensor(value)) {
+    TD_TRY(td_check_kept_scalar(value->value, td_dtype_of(like)));
   }
   uint64_t bits;
   if (like->kind == TD_LEAF) TD_TRY(td_encode_fill(value->value, like->view.dtype, &bits));
@@ -119,10 +124,6 @@ static td_status align_leaf(td_node *value, td_node *like, context c, td_node **
 static td_status align_child(td_node *value, td_node *like, context c, td_node *parent) {
   td_node *result = NULL;
   return td_append_made(parent, like->key, align(value, like, c, &result), &result);
-}
-
-static bool is_passed_by(const td_node *entry, context c) {
-  return c.rules.mode == TD_ALIGN_TO_BROADCAST && td_is_non_tensor(entry);
 }
 
 static td_status add_extras(td_node *value, td_node *like, context c, td_node *result) {

@@ -19,7 +19,8 @@ typedef enum {
   // Dtypes, shapes and batch sizes must all be the same.
   TD_ALIGN_EXACT,
   // For math on two containers. Shapes are left for the op to broadcast both ways: each leaf only
-  // gains the dimensions that it lacks, with size 1. Non-tensors on either side are passed by.
+  // gains the dimensions that it lacks, with size 1. Non-tensors on either side are passed by,
+  // unless the rules pair them.
   TD_ALIGN_TO_BROADCAST,
 } td_align_mode;
 
@@ -28,7 +29,10 @@ typedef struct {
   const td_row *row;
   bool allows_missing, allows_extra; // keys, as the value has them
   bool casts;                        // to the receiver's dtypes
-  bool scalars_fill; // a scalar is a fill value, which truncates, even if it is a literal
+  // Without these, a value that the receiver's dtype would not keep is refused.
+  bool scalars_fill;       // a scalar is a fill value, which is truncated or rounded
+  bool tensors_may_change; // as in a cast
+  bool pairs_non_tensors;  // math does not pass them by
 } td_align_rules;
 
 // Gives `value` as a tree of views with the containers of `like`. Entries with nothing to say are

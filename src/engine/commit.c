@@ -102,18 +102,19 @@ static void run(const td_job *job) {
   }
 }
 
-td_status td_commit(td_job *copies, td_job *replacements, bool in_place) {
+void td_run_jobs(const td_job *copies, const td_job *replacements) {
+  run(copies);
+  run(replacements);
+}
+
+td_status td_secure_jobs(td_job *copies, td_job *replacements, bool in_place) {
   for (td_job *job = replacements; job; job = job->next) {
     if (job->can_reuse) job->old_size = source_block(job)->size;
   }
   td_status status = in_place ? secure_in_place(copies, replacements)
                               : meet(demand_of(copies, NULL, false, 0), td_arena_expect);
   if (status == TD_OK && !in_place) status = place_now(copies);
-  if (status == TD_OK) {
-    run(copies);
-    run(replacements);
-    return TD_OK;
-  }
+  if (status == TD_OK) return TD_OK;
   for (const td_job *job = replacements; job; job = job->next) {
     if (job->can_reuse) td_arena_shrink(source_block(job), job->old_size);
   }

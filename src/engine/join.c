@@ -87,16 +87,8 @@ static td_status joined_shape(const td_join *join, td_items items, const td_node
 
 // ---- Leaves ----
 
-bool td_is_one_constant(td_items items, const td_node *model) {
-  TD_EACH_ITEM(item, items) {
-    if (item->kind != TD_CONSTANT || item->value.natural != model->value.natural) return false;
-  }
-  return true;
-}
-
 td_status td_copy_items(const td_join *join, td_items items, td_node *model, const td_shape *shape,
                         td_node **result) {
-  if (td_is_one_constant(items, model)) return td_node_like(model, shape, result);
   TD_TRY(td_leaf_new(shape, td_dtype_of(model), result));
   size_t next = 0;
   TD_EACH_ITEM(item, items) {

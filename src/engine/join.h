@@ -50,11 +50,11 @@ td_shape td_item_shape(const td_join *join, const td_node *item, const td_node *
 // The dimension in which nodes of `ndim` dimensions may differ, or -1.
 int td_ragged_dim(const td_join *join, int ndim);
 
-// The `make_leaf` that copies the items side by side or end to end.
+// The `make_leaf` that copies the items side by side or end to end. Whole-batch values become
+// one for each row even if they are equal, so that the form of a result does not depend on its
+// data.
 td_status td_copy_items(const td_join *join, td_items items, td_node *model, const td_shape *shape,
                         td_node **result);
-// Whether the items are all one and the same whole-batch value.
-bool td_is_one_constant(td_items items, const td_node *model);
 
 // Stacks a lazy stack's members. With `makes_dense`, no lazy stack is left inside either.
 td_status td_stack_members(td_node *stack, bool makes_dense, td_node **result);

@@ -1,5 +1,7 @@
 #include "engine/op.h"
 
+#include "tree/sharing.h"
+
 void td_op_init(td_op *op, const td_op_type *type, const td_node *node) {
   // Field by field: clearing the whole of it would cost a small op a tenth of its time.
   op->type = type;
@@ -85,7 +87,6 @@ int64_t td_axis_source(const td_axis *axis, uint32_t n, uint32_t size, uint32_t 
 void td_job_share(td_job *job, const td_view *view) {
   job->result->view = *view;
   job->result->flags.is_read_only = job->source->flags.is_read_only;
-  job->result->operand.is_literal = job->source->operand.is_literal;
   td_storage_retain(view->block);
-  td_unsettle(job->source);
+  td_join_ring(job->source, job->result);
 }

@@ -14,9 +14,7 @@ bool td_can_outline(const td_node *stack) {
 // The leaf's `origin` is the model, which is the first member's leaf.
 static td_status outline_leaf(const td_join *join, td_items items, td_node *model,
                               const td_shape *shape, td_node **result) {
-  if (td_is_non_tensor(model)) {
-    return td_is_one_constant(items, model) ? td_node_like(model, shape, result) : TD_OK;
-  }
+  if (td_is_non_tensor(model)) return TD_OK;
   TD_EACH_ITEM(item, items) {
     if (memcmp(item->view.stride, model->view.stride, model->shape.ndim * sizeof(uint32_t)) != 0) {
       return td_copy_items(join, items, model, shape, result);

@@ -4,6 +4,7 @@
 #include "engine/constant_view.h"
 #include "memory/pool.h"
 #include "tree/stand_in.h"
+#include "tree/view_moves.h"
 
 typedef struct {
   td_job *first, **end;
@@ -12,6 +13,7 @@ typedef struct {
 // What one walk has gathered.
 typedef struct {
   job_list copies, replacements;
+  td_node *view_moves;
   td_op *derived_ops; // the op as members and nested containers see it
 } walk;
 
@@ -58,7 +60,9 @@ static td_status add_job(walk *w, td_job *job) {
   td_view *view = &job->result->view;
   td_view_pack(view);
   TD_TRY(td_check_bytes(view));
-  job->can_reuse = job->can_reuse && job->place.is_in_place && td_owns_storage(job->source);
+  bool moves_views = job->place.is_in_place && td_views_can_move(job->source);
+  if (moves_views) TD_TRY(td_plan_view_moves(job->source, &w->view_moves));
+  job->can_reuse &= job->place.is_in_place && (moves_views || td_owns_storage(job->source));
   if (!job->can_reuse) TD_TRY(td_storage_new(&view->block));
   void *cell;
   TD_TRY(td_pool_take(&job_pool, &cell));
@@ -292,7 +296,10 @@ static td_status walk_and_commit(const td_place *place, td_node *node, td_node *
   if (status == TD_OK && place->is_in_place && !(*result && td_replaces_origin(*result))) {
     status = TD_FAIL(TD_SHAPE, "a lazy stack cannot lose its stack dimension in place");
   }
-  if (status == TD_OK) status = td_commit(w.copies.first, w.replacements.first, place->is_in_place);
+  if (status == TD_OK)
+    status = td_secure_jobs(w.copies.first, w.replacements.first, place->is_in_place);
+  td_finish_view_moves(w.view_moves, status == TD_OK);
+  if (status == TD_OK) td_run_jobs(w.copies.first, w.replacements.first);
   free_jobs(w.copies.first);
   free_jobs(w.replacements.first);
   for (td_op *next; w.derived_ops; w.derived_ops = next) {

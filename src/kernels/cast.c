@@ -214,21 +214,6 @@ TD_OUTLINE void td_kernel_cast(const td_view *to, const td_view *from) {
   } while (td_loop_next(&loop, 1));
 }
 
-bool td_kernel_find_inexact(const void *values, td_dtype dtype, size_t count, td_dtype target,
-                            td_scalar *found) {
-  size_t width = td_dtype_width(dtype);
-  lanes chunk;
-  for (size_t done = 0; done < count; done += TD_CHUNK) {
-    size_t length = TD_MIN(count - done, (size_t)TD_CHUNK);
-    load(&chunk, (const uint8_t *)values + done * width, width, dtype, length);
-    for (size_t i = 0; i < length; i++) {
-      *found = (td_scalar){.kind = chunk.kind, .natural = chunk.natural[i]};
-      if (!td_scalar_is_whole(*found) || !td_dtype_spans(target, *found)) return true;
-    }
-  }
-  return false;
-}
-
 TD_OUTLINE uint64_t td_kernel_encode(td_scalar value, td_dtype dtype) {
   if (value.natural == 0 || dtype == TD_OBJECT) return value.natural;
   lanes one;

@@ -16,14 +16,14 @@ void td_kernel_fill(const td_view *to, uint64_t bits);
 
 // Between any two numeric dtypes. Contiguous views may start at the same address.
 void td_kernel_cast(const td_view *to, const td_view *from);
-// The first of `count` packed values that `target`, an integer dtype, cannot hold exactly.
-bool td_kernel_find_inexact(const void *values, td_dtype dtype, size_t count, td_dtype target,
-                            td_scalar *found);
 uint64_t td_kernel_encode(td_scalar value, td_dtype dtype);
 td_scalar td_kernel_decode(const void *element, td_dtype dtype);
 
 // Compares floats by value and bools by truth.
 bool td_kernel_equal(const td_view *a, const td_view *b);
+
+// Counts the elements that are not zero. Unless `places` is NULL, it gets their row-major places.
+size_t td_kernel_true_places(uint32_t *places, const td_view *view);
 
 // Takes `yes` where the bool `condition` is true, else `no`. `to` may be either of them.
 void td_kernel_select(const td_view *to, const td_view *condition, const td_view *yes,

@@ -1,5 +1,5 @@
 // Drawing single random numbers. What these give for a seed is promised to users for good:
-// docs/math/matrices-and-random.md spells it out, and tests/oracle/random.test.js pins it.
+// docs/math/random.md spells it out, and tests/oracle/random.test.js pins it.
 #ifndef TD_KERNELS_RANDOM_H
 #define TD_KERNELS_RANDOM_H
 

@@ -1,5 +1,13 @@
 #include "memory/view.h"
 
+size_t td_view_last(const td_view *view) {
+  size_t last = view->offset;
+  for (int d = 0; d < view->shape.ndim; d++) {
+    last += (size_t)(TD_MAX(view->shape.size[d], 1U) - 1) * view->stride[d];
+  }
+  return last;
+}
+
 void td_view_pack(td_view *view) {
   uint32_t stride = 1;
   for (int d = view->shape.ndim - 1; d >= 0; d--) {

@@ -23,6 +23,8 @@ static inline uint64_t td_view_bytes(const td_view *view) {
   return (uint64_t)td_shape_numel(&view->shape) * td_dtype_width(view->dtype);
 }
 
+// The offset of the element that lies last in the block. A size of 0 counts as 1.
+size_t td_view_last(const td_view *view);
 // Sets row-major strides for the view's shape.
 void td_view_pack(td_view *view);
 // A contiguous view of memory outside the arena, which `stand_in` is filled in to describe.

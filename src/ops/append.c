@@ -8,11 +8,14 @@
 #include "engine/join.h"
 #include "engine/views.h"
 #include "ops/joining_rows.h"
+#include "tree/values.h"
+#include "tree/view_moves.h"
 
 typedef struct {
   uint32_t count; // of rows
   // Linked by `next_step`. One that replaces its origin is the plan's own, and not the draft's.
   td_node *steps;
+  td_node *view_moves;
 } plan;
 
 static td_status plan_node(plan *p, td_node *node, td_node *rows);
@@ -35,9 +38,12 @@ static td_status plan_leaf(plan *p, td_node *leaf, td_node *rows) {
   td_view longer;
   longer.dtype = td_dtype_of(leaf);
   TD_TRY(lengthen(leaf, p->count, &longer.shape));
-  if (td_owns_storage(leaf)) {
+  if (rows->kind == TD_LEAF) TD_TRY(td_check_kept(&rows->view, longer.dtype));
+  bool moves_views = td_views_can_move(leaf);
+  if (moves_views || td_owns_storage(leaf)) {
     add_step(p, rows, leaf);
-    return td_check_bytes(&longer);
+    TD_TRY(td_check_bytes(&longer));
+    return moves_views ? td_plan_view_moves(leaf, &p->view_moves) : TD_OK;
   }
   td_node *copy;
   TD_TRY(td_leaf_new(&longer.shape, longer.dtype, &copy));
@@ -202,6 +208,7 @@ td_status td_append_rows(td_node *node, td_node *rows) {
   plan p = {0};
   td_status status = plan_root(&p, node, rows);
   if (status == TD_OK) status = enlarge_blocks(&p);
+  td_finish_view_moves(p.view_moves, status == TD_OK);
   for (td_node *step = p.steps, *next; step; step = next) {
     next = step->next_step;
     if (status == TD_OK) {

@@ -7,6 +7,7 @@
 #include "ops/arguments.h"
 #include "ops/index.h"
 #include "ops/whole_batch.h"
+#include "tree/values.h"
 
 enum { VALUE, MASK };
 
@@ -28,10 +29,13 @@ static void scatter(const td_view *to, const td_view *from, const td_indexed *at
 
 static td_status check_leaf(td_node *to, const td_operand *operands, void *context) {
   target *t = context;
-  bool is_partial = operands[MASK].node || t->picks;
-  if (to->kind != TD_CONSTANT || td_constant_can_take(to, operands[VALUE].node, is_partial)) {
-    return TD_OK;
+  const td_node *value = operands[VALUE].node;
+  // At indices, even a lone number may be an id, which a float must not round.
+  if (t->is_at_indices && value->kind == TD_CONSTANT && td_dtype_is_float(td_dtype_of(to))) {
+    return td_check_kept_scalar(value->value, td_dtype_of(to));
   }
+  bool is_partial = operands[MASK].node || t->picks;
+  if (to->kind != TD_CONSTANT || td_constant_can_take(to, value, is_partial)) return TD_OK;
   bool is_some_rows = t->is_at_indices || to->flags.is_part;
   if (is_some_rows && to->next_sharer) return td_prepare_rows(to, &t->prepared_rows);
   return TD_FAIL(TD_SHAPE, "the entry is one value for the whole batch; to change some rows, call "
@@ -68,9 +72,14 @@ static td_status write_aligned(td_node *node, td_node *aligned, td_node *mask, t
   return status;
 }
 
-static const td_align_rules some_keys = {.allows_missing = true};
-// A scalar that is written at some indices fills them, as one written under a mask does.
-static const td_align_rules at_indices = {.allows_missing = true, .scalars_fill = true};
+static const td_align_rules keeping = {.allows_missing = true};
+static const td_align_rules casting = {
+    .allows_missing = true, .scalars_fill = true, .tensors_may_change = true};
+
+// A lone number fills the places that are indexed, as one written under a mask does.
+static td_align_rules rules_at_indices(const td_node *value) {
+  return (td_align_rules){.allows_missing = true, .scalars_fill = value->kind == TD_CONSTANT};
+}
 
 // `value` is aligned to `like`, which has the shapes of what is written.
 static td_status assign(td_node *node, td_node *like, td_node *value, td_align_rules rules,
@@ -83,7 +92,11 @@ static td_status assign(td_node *node, td_node *like, td_node *value, td_align_r
 }
 
 td_status td_assign(td_node *node, td_node *value) {
-  return assign(node, node, value, some_keys, NULL, &(target){0});
+  return assign(node, node, value, keeping, NULL, &(target){0});
+}
+
+td_status td_assign_cast(td_node *node, td_node *value) {
+  return assign(node, node, value, casting, NULL, &(target){0});
 }
 
 td_status td_assign_out(td_node *out, td_node *value) {
@@ -93,7 +106,8 @@ td_status td_assign_out(td_node *out, td_node *value) {
 td_status td_assign_masked(td_node *node, td_node *mask, td_node *value) {
   td_node *condition;
   TD_TRY(td_copy_condition(mask, node, &condition));
-  td_align_rules rules = {.allows_missing = true, .casts = true};
+  td_align_rules rules = casting;
+  rules.casts = true;
   td_status status = assign(node, node, value, rules, condition, &(target){0});
   td_node_free(condition);
   return status;
@@ -115,7 +129,7 @@ static td_status list_picked(const td_indexed *at, td_node *value, td_node *targ
   TD_TRY(td_check_copies(targets, count));
   for (size_t i = 0; i < count; i++) {
     td_row rows[TD_MAX_DIMS];
-    td_align_rules rules = at_indices;
+    td_align_rules rules = rules_at_indices(value);
     for (int d = 0; d < shape->ndim; d++) {
       uint32_t index = (uint32_t)(i / td_shape_product(shape, d + 1, shape->ndim) % shape->size[d]);
       rows[d] = (td_row){rules.row, at->first, shape->size[d], index};
@@ -146,13 +160,13 @@ static td_status assign_each_pick(const td_indexed *at, td_node *value, target *
 }
 
 static td_status assign_indexed(const td_indexed *at, td_node *value, target *t) {
-  if (!at->picks) return assign(at->view, at->view, value, at_indices, NULL, t);
+  if (!at->picks) return assign(at->view, at->view, value, rules_at_indices(value), NULL, t);
   if (td_shape_numel(&at->picks->shape) == 0) return TD_OK;
   if (td_holds_lazy_stack(at->view)) return assign_each_pick(at, value, t);
   td_node *skeleton;
   TD_TRY(picked_skeleton(at, &skeleton));
   t->picks = at;
-  td_status status = assign(at->view, skeleton, value, at_indices, NULL, t);
+  td_status status = assign(at->view, skeleton, value, rules_at_indices(value), NULL, t);
   t->picks = NULL;
   td_node_free(skeleton);
   return status;

@@ -1,6 +1,6 @@
 #include "ops/broadcast.h"
 
-#include "kernels/kernels.h"
+#include "kernels/changes.h"
 #include "ops/promote.h"
 #include "tree/values.h"
 
@@ -66,6 +66,24 @@ td_status td_gather_inputs(const td_input_rules *rules, const td_node *leaf, int
   return stretch_together(rules, batch_rank, inputs->views);
 }
 
+static td_view view_of_atoms(td_operand operand, td_element *element) {
+  bool is_leaf = operand.node->kind == TD_LEAF;
+  td_view view = is_leaf ? td_operand_view(operand) : td_view_of(operand.node, TD_OBJECT, element);
+  view.dtype = TD_UINT32;
+  return view;
+}
+
+td_status td_gather_atoms(const td_input_rules *rules, const td_node *leaf, int batch_rank,
+                          td_operand other, td_inputs *inputs) {
+  if (!td_is_non_tensor(other.node)) return TD_FAIL(TD_DTYPE, "expected a non-tensor, got numbers");
+  inputs->views[0] = view_of_atoms((td_operand){.node = (td_node *)leaf}, &inputs->elements[1]);
+  inputs->views[1] = view_of_atoms(other, &inputs->elements[0]);
+  // One value for a whole batch stands for any shape.
+  if (other.node->kind == TD_CONSTANT) inputs->views[1].shape.ndim = 0;
+  inputs->dtype = TD_UINT32;
+  return stretch_together(rules, batch_rank, inputs->views);
+}
+
 td_status td_check_literals(const td_input_rules *rules, const td_operand *operands,
                             td_dtype dtype) {
   for (int i = 0; i < rules->count - 1; i++) {
@@ -80,22 +98,16 @@ td_status td_check_literals(const td_input_rules *rules, const td_operand *opera
   return TD_OK;
 }
 
-// A float dtype stands for a fraction by its nearest value, or no float32 would equal 0.1. But it
-// does not stand for a number past its range, or for an id or a count that it would round.
-static bool stands_for(td_dtype dtype, td_scalar value) {
-  double real = td_scalar_real(value);
-  bool is_rounded_anyway = value.kind == TD_REAL && __builtin_fabs(real) > 0x1p53;
-  if (!td_scalar_is_integer(value) || is_rounded_anyway) return td_dtype_spans(dtype, value);
-  uint64_t nearest = td_kernel_encode(value, dtype);
-  return td_kernel_decode(&nearest, dtype).real == real;
-}
-
 void td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
                         td_inputs *inputs) {
   const td_node *other = operands[0].node;
   bool is_constant = other->kind == TD_CONSTANT;
   if (td_dtype_is_float(inputs->views[0].dtype)) {
-    if (is_constant && !stands_for(inputs->dtype, other->value)) inputs->dtype = TD_FLOAT64;
+    // A fraction is rounded as a write would round it, or no float32 would equal 0.1.
+    bool is_changed = is_constant ? !td_kernel_keeps(other->value, TD_FLOAT64, inputs->dtype)
+                                  : other->operand.holds_integers &&
+                                        td_check_kept(&other->view, inputs->dtype) != TD_OK;
+    if (is_changed) inputs->dtype = TD_FLOAT64;
     return;
   }
   if (!is_constant && !other->operand.has_no_dtype) return;

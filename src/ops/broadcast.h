@@ -24,6 +24,9 @@ typedef struct {
 // leaf lacks are added after those. The views point into `inputs`, so it must not be copied.
 td_status td_gather_inputs(const td_input_rules *rules, const td_node *leaf, int batch_rank,
                            const td_operand *operands, td_inputs *inputs);
+// The same for two non-tensors, whose values are equal where their atoms are.
+td_status td_gather_atoms(const td_input_rules *rules, const td_node *leaf, int batch_rank,
+                          td_operand other, td_inputs *inputs);
 // Checks that `dtype`, if it is an integer, can hold the numbers that the user typed out.
 td_status td_check_literals(const td_input_rules *rules, const td_operand *operands,
                             td_dtype dtype);

@@ -133,15 +133,21 @@ td_status td_update(td_node *container, td_node *draft) {
   return merge(container, draft, true);
 }
 
-td_status td_set(td_node *container, td_path path, td_node *draft) {
+// The first `followed` keys of the path lead through the containers that are there. Any later ones
+// get new dicts, in place of what is there.
+static td_status set_at(td_node *container, td_path path, int followed, td_node *draft) {
   for (int i = path.count - 1; i >= 0; i--) {
     td_node *step;
     TD_TRY(td_unless_failed(td_draft_dict(0, &step), &draft));
-    step->draft.is_path = true;
+    step->draft.is_path = i <= followed;
     td_append(step, path.at[i], draft);
     draft = step;
   }
   return merge(container, draft, false);
+}
+
+td_status td_set(td_node *container, td_path path, td_node *draft) {
+  return set_at(container, path, path.count - 1, draft);
 }
 
 static td_status remove_at(td_node *node, td_path path, bool commits) {
@@ -167,15 +173,44 @@ td_status td_remove(td_node *container, td_path path) {
   return remove_at(container, path, true);
 }
 
+static void move_to_end(td_node *node, td_path path) {
+  node = td_stand_in_or_itself(node);
+  if (node->kind == TD_LAZY) {
+    TD_EACH_CHILD(member, node) move_to_end(member, path);
+  } else if (path.count > 1) {
+    move_to_end(td_child(node, path.at[0]), (td_path){path.count - 1, path.at + 1});
+  } else {
+    td_node *entry = td_child(node, path.at[0]);
+    td_unlink(entry);
+    td_append(node, path.at[0], entry);
+  }
+}
+
+// Moves an entry into new dicts under its own key.
+static td_status nest(td_node *container, td_path from, td_path to) {
+  td_node *view, *entry = td_find(container, from), *former_parent;
+  TD_TRY(td_entry_view(container, from, from.count, &view));
+  td_forget_origins(view);
+  TD_TRY(set_at(container, to, from.count - 1, view));
+  move_to_end(container, from);
+  if (!entry) return TD_OK;
+  // Where no lazy stack is in the way, the entry itself moves, and keeps its identity.
+  td_node *stand_in = td_find(container, to);
+  td_draft_adopt(stand_in, td_take_evicted(&former_parent));
+  td_adopt(stand_in);
+  return TD_OK;
+}
+
 td_status td_rename(td_node *container, td_path from, td_path to) {
   TD_TRY(td_check_has(container, from));
   int common = 0;
   while (common < from.count && common < to.count && from.at[common] == to.at[common]) common++;
   if (common == from.count && common == to.count) return TD_OK;
-  if (common == from.count || common == to.count) {
-    return TD_FAIL(TD_KEY, "cannot rename '%P' to '%P': one lies inside the other", &from, &to);
+  if (common == to.count) {
+    return TD_FAIL(TD_KEY, "cannot rename '%P' to '%P', which holds it", &from, &to);
   }
   TD_TRY(remove_at(container, from, false));
+  if (common == from.count) return nest(container, from, to);
   td_node *view;
   TD_TRY(td_entry_view(container, from, common + 1, &view));
   td_forget_origins(view);

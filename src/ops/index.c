@@ -5,9 +5,14 @@
 #include "engine/walk.h"
 #include "ops/arguments.h"
 #include "ops/reshape.h"
+#include "tree/values.h"
 
+static const char BYTES_ARE_MASKS[] =
+    "; uint8 is always a mask here, so to pick by it, call indexSelect";
+
+// A bool tensor is read out as bytes, so those must not pass for the indices 0 and 1.
 static bool is_mask(const td_index_item *item) {
-  return item->picks->view.dtype == TD_BOOL;
+  return item->picks->view.dtype == TD_BOOL || item->picks->view.dtype == TD_UINT8;
 }
 
 static int dims_consumed(const td_index_item *item) {
@@ -63,21 +68,21 @@ static td_status add_number(indexer *x, int64_t index) {
 }
 
 td_status td_true_places(td_node *mask, td_node **table) {
-  td_node *packed;
-  TD_TRY(td_contiguous(mask, &packed));
-  size_t numel = td_shape_numel(&mask->shape);
-  const uint8_t *flags = td_tensor_data(packed);
-  td_shape count = {1, {0}};
-  for (size_t i = 0; i < numel; i++) count.size[0] += flags[i] != 0;
-  td_status status = td_leaf_new(&count, TD_UINT32, table);
-  if (status == TD_OK) {
-    uint32_t *next = td_tensor_data(*table);
-    flags = td_tensor_data(packed);
-    for (size_t i = 0; i < numel; i++) {
-      if (flags[i]) *next++ = (uint32_t)i;
-    }
+  td_shape count = {1, {(uint32_t)td_kernel_true_places(NULL, &mask->view)}};
+  TD_TRY(td_leaf_new(&count, TD_UINT32, table));
+  td_kernel_true_places(td_tensor_data(*table), &mask->view);
+  return TD_OK;
+}
+
+static td_status check_mask(const td_node *mask, const td_shape *shape) {
+  td_status status = TD_OK;
+  if (shape->ndim == 0 || !td_shape_equal(shape, &mask->shape)) {
+    status = TD_FAIL(TD_SHAPE, "expected a mask of the shape %S and one dimension or more, got %S",
+                     shape, &mask->shape);
+  } else if (td_check_kept(&mask->view, TD_BOOL) != TD_OK) {
+    status = TD_FAIL(TD_INDEX, "expected a mask of 0 and 1, got a greater value");
   }
-  td_node_free(packed);
+  if (status != TD_OK && mask->view.dtype == TD_UINT8) td_error_append(BYTES_ARE_MASKS);
   return status;
 }
 
@@ -107,10 +112,7 @@ static td_status combine(const td_node *outer, const td_node *inner, uint32_t ex
 static td_status add_picks(indexer *x, const td_index_item *item) {
   td_shape group = {.ndim = dims_consumed(item)};
   for (int d = 0; d < group.ndim; d++) group.size[d] = x->shape->size[x->next + d];
-  if (is_mask(item) && (group.ndim == 0 || !td_shape_equal(&group, &item->picks->shape))) {
-    return TD_FAIL(TD_SHAPE, "expected a mask of the shape %S and one dimension or more, got %S",
-                   &group, &item->picks->shape);
-  }
+  if (is_mask(item)) TD_TRY(check_mask(item->picks, &group));
   x->picked |= ((1U << group.ndim) - 1) << x->op.shape.ndim;
   TD_TRY(keep_dims(x, group.ndim));
   x->op.axes[x->op.shape.ndim - 1].drops_name = group.ndim > 1;
@@ -128,11 +130,15 @@ static td_status add_picks(indexer *x, const td_index_item *item) {
 
 static td_status add_items(indexer *x, const td_index_item *items, int count) {
   int unnamed = x->shape->ndim, ellipses = 0;
+  bool has_bytes = false;
   for (int i = 0; i < count; i++) {
     unnamed -= dims_consumed(&items[i]);
     ellipses += items[i].kind == TD_ELLIPSIS;
+    has_bytes |= items[i].kind == TD_PICK && items[i].picks->view.dtype == TD_UINT8;
   }
-  if (unnamed < 0) return TD_FAIL(TD_INDEX, "too many indices for %S", x->shape);
+  if (unnamed < 0)
+    return TD_FAIL(TD_INDEX, "too many indices for %S%s", x->shape,
+                   has_bytes ? BYTES_ARE_MASKS : "");
   if (ellipses > 1) return TD_FAIL(TD_INDEX, "expected at most one '...', got %d", ellipses);
   for (const td_index_item *item = items; item < items + count; item++) {
     switch (item->kind) {

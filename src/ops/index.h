@@ -13,7 +13,7 @@ typedef struct {
 
 td_status td_resolve_index(td_node *node, const td_index_item *items, int count,
                            td_indexed *result);
-// The row-major places where a bool tensor is true, as uint32.
+// The row-major places where a tensor is not zero, as uint32.
 td_status td_true_places(td_node *mask, td_node **table);
 
 #endif

@@ -14,7 +14,7 @@ td_status td_check_joins(const td_node *rows, const td_node *node) {
     return TD_FAIL(are_both_leaves ? TD_DTYPE : TD_KEY, "expected %s, got %s", td_kind_name(node),
                    td_kind_name(rows));
   }
-  return rows->operand.is_literal ? td_check_exact_view(&rows->view, td_dtype_of(node)) : TD_OK;
+  return TD_OK;
 }
 
 static td_status check_keys_in(const td_node *dict, const td_node *other) {
@@ -67,6 +67,7 @@ static bool agree(models m) {
 
 static td_status convert_leaf(td_node *rows, td_dtype dtype) {
   if (rows->kind == TD_LEAF && rows->view.dtype == dtype) return TD_OK;
+  if (rows->kind == TD_LEAF) TD_TRY(td_blame(rows, td_check_kept(&rows->view, dtype)));
   td_node *converted;
   TD_TRY(td_leaf_new(&rows->shape, dtype, &converted));
   td_element element;

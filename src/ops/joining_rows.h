@@ -9,7 +9,7 @@ static inline bool td_is_no_rows(const td_node *rows) {
   return rows->operand.has_no_dtype && rows->shape.ndim == 1 && rows->shape.size[0] == 0;
 }
 
-// Checks that both are containers, tensors or non-tensors, and that typed-out numbers fit.
+// Checks that both are containers, tensors or non-tensors.
 td_status td_check_joins(const td_node *rows, const td_node *node);
 // Compares the keys of two dicts, but not those of their entries.
 td_status td_check_same_keys(const td_node *rows, const td_node *dict);

@@ -35,10 +35,15 @@ typedef struct {
   td_pointwise_kernel kernel;
   td_node *operands[TD_MAX_OPERANDS];
   bool has_only_scalars;
-  td_inputs inputs; // at the latest leaf
+  bool compares_non_tensors; // where other ops pass them through
+  td_inputs inputs;          // at the latest leaf
 } call;
 
 // ---- One leaf ----
+
+static bool passes_through(const call *c, const td_node *leaf) {
+  return td_is_non_tensor(leaf) && !c->compares_non_tensors;
+}
 
 static td_dtype result_dtype(const call *c) {
   return c->op->gives == GIVES_BOOL ? TD_BOOL : c->inputs.dtype;
@@ -55,6 +60,8 @@ static td_status gather(call *c, const td_node *leaf, int batch_rank, const td_o
     return TD_OK;
   }
   for (int i = 1; i < TD_MAX_INPUTS; i++) td_chunk_buffer_clear(&c->kernel.buffers[i]);
+  if (td_is_non_tensor(leaf))
+    return td_gather_atoms(&c->rules, leaf, batch_rank, operands[0], inputs);
   TD_TRY(td_gather_inputs(&c->rules, leaf, batch_rank, operands, inputs));
   if (c->op->gives == GIVES_FLOAT && !td_dtype_is_float(inputs->dtype)) inputs->dtype = TD_FLOAT32;
   bool compares = c->op->gives == GIVES_BOOL && c->op->inputs == 2 && !c->rules.takes_truths;
@@ -87,11 +94,11 @@ static td_status check_inputs(const call *c, const td_operand *operands) {
 }
 
 static td_status prepare_leaf(td_job *job) {
-  if (td_is_non_tensor(job->source)) return TD_OK;
   const td_op *op = job->place.op;
   call *c = (call *)op->params;
+  if (passes_through(c, job->source)) return TD_OK;
   TD_TRY(gather(c, job->source, op->rank, job->place.operands));
-  TD_TRY(check_inputs(c, job->place.operands));
+  if (!td_is_non_tensor(job->source)) TD_TRY(check_inputs(c, job->place.operands));
   const td_shape *shape = &c->inputs.views[0].shape;
   if (!td_shape_starts_with(shape, &op->shape)) {
     return TD_FAIL(TD_SHAPE, "the result's shape %S would not start with the batch size %S", shape,
@@ -103,11 +110,11 @@ static td_status prepare_leaf(td_job *job) {
 }
 
 static void run_leaf(const td_job *job, const td_view *to) {
-  if (td_is_non_tensor(job->source)) {
+  call *c = (call *)job->place.op->params;
+  if (passes_through(c, job->source)) {
     td_kernel_copy(to, &job->source->view);
     return;
   }
-  call *c = (call *)job->place.op->params;
   if (gather(c, job->source, job->place.op->rank, job->place.operands) != TD_OK) return;
   run_formula(c, to);
 }
@@ -117,8 +124,14 @@ static void keep_identity(td_op *op) {
   (void)op;
 }
 
-static const td_op_type pointwise_op = {
-    .prepare = prepare_leaf, .run = run_leaf, .cover_nested = keep_identity};
+static bool is_compared(const td_node *constant, const td_place *place) {
+  return !passes_through(place->op->params, constant);
+}
+
+static const td_op_type pointwise_op = {.prepare = prepare_leaf,
+                                        .run = run_leaf,
+                                        .needs_elements = is_compared,
+                                        .cover_nested = keep_identity};
 
 // The receiver's blocks have been stamped.
 static td_status check_write(td_node *leaf, const td_operand *operands, void *context) {
@@ -180,7 +193,7 @@ static td_status widen_batch_size(td_shape *batch_size, const td_node *operand) 
 }
 
 // A node that the engine can carry down the receiver's tree in place of `operand`.
-static td_status line_up(td_node *operand, td_node *receiver, td_node **result) {
+static td_status line_up(const call *c, td_node *operand, td_node *receiver, td_node **result) {
   if (!td_is_container(operand)) return td_alias_operand(operand, result);
   if (!td_is_container(receiver)) {
     return TD_FAIL(TD_ARGUMENT, "expected a tensor or a number beside a tensor, got a container");
@@ -190,7 +203,8 @@ static td_status line_up(td_node *operand, td_node *receiver, td_node **result) 
       !td_shape_equal(&operand->shape, &receiver->shape)) {
     TD_TRY(expand_to(operand, &receiver->shape, &expanded));
   }
-  td_align_rules rules = {.mode = TD_ALIGN_TO_BROADCAST};
+  td_align_rules rules = {.mode = TD_ALIGN_TO_BROADCAST,
+                          .pairs_non_tensors = c->compares_non_tensors};
   td_status status = td_align(expanded ? expanded : operand, receiver, rules, result);
   td_node_free(expanded);
   return status;
@@ -201,9 +215,9 @@ static td_status line_up_operands(call *c, td_node *receiver, td_node *const *gi
   c->inputs.views[0].dtype = TD_OBJECT; // which no leaf of numbers has
   c->has_only_scalars = true;
   for (int i = 0; i < c->op->inputs - 1; i++) {
-    c->has_only_scalars &= given[i]->kind == TD_CONSTANT;
+    c->has_only_scalars &= given[i]->kind == TD_CONSTANT && !c->compares_non_tensors;
     c->rules.is_leading[i] = td_is_container(receiver) && given[i]->kind == TD_LEAF;
-    TD_TRY(line_up(given[i], receiver, &c->operands[i]));
+    TD_TRY(line_up(c, given[i], receiver, &c->operands[i]));
   }
   return TD_OK;
 }
@@ -282,13 +296,22 @@ static td_status write_into(call *c, td_node *node, td_node *const *given) {
   return status;
 }
 
+// Numbers that are meant for a whole container pass its non-tensors by, in eq and ne too.
+static bool compares_non_tensors(td_pointwise_op which, const td_node *node, const td_node *other) {
+  if (which != TD_POINTWISE_EQ && which != TD_POINTWISE_NE) return false;
+  return td_is_non_tensor(node) || td_is_non_tensor(other) || td_is_container(other);
+}
+
 td_status td_pointwise(td_pointwise_op which, td_node *node, td_node *const *operands,
                        td_node **result) {
-  if (td_is_non_tensor(node)) return TD_FAIL(TD_DTYPE, "expected numbers, got a non-tensor");
+  bool compares = result && compares_non_tensors(which, node, operands[0]);
+  if (td_is_non_tensor(node) && !compares)
+    return TD_FAIL(TD_DTYPE, "expected numbers, got a non-tensor");
   const definition *op = &definitions[which];
   bool takes_truths = op->takes == TAKES_TRUTHS;
   td_chunk_buffer buffers[TD_MAX_INPUTS];
   call c = {.op = op,
+            .compares_non_tensors = compares,
             .rules = {.count = op->inputs, .takes_truths = takes_truths},
             .kernel = {op->formula, op->inputs, takes_truths, op->gives == GIVES_BOOL, buffers}};
   td_status status = result ? compute(&c, node, operands, result) : write_into(&c, node, operands);

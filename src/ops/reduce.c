@@ -100,26 +100,16 @@ static const td_op_type whole_leaves_op = {.prepare = prepare_leaf,
 
 // ---- The whole tree ----
 
-// Takes from `tree` each whole-batch value that `other` does not have in the same place.
-static void drop_constants_unlike(td_node *tree, const td_node *other) {
-  for (td_node *child = tree->children.first, *next; child; child = next) {
+// A member's whole-batch value is one row's value to its lazy stack, and so is left out.
+static void drop_per_member_values(td_node *node, bool is_in_stack) {
+  if (!td_is_container(node)) return;
+  for (td_node *child = node->children.first, *next; child; child = next) {
     next = child->next;
-    const td_node *twin = other && td_is_container(other) ? td_child(other, child->key) : NULL;
-    if (td_is_container(child)) drop_constants_unlike(child, twin);
-    if (child->kind != TD_CONSTANT) continue;
-    if (twin && twin->kind == TD_CONSTANT && twin->value.natural == child->value.natural) continue;
+    drop_per_member_values(child, is_in_stack || node->kind == TD_LAZY);
+    if (!is_in_stack || child->kind != TD_CONSTANT) continue;
     td_unlink(child);
     td_node_free(child);
   }
-}
-
-// Values that differ from member to member are one per row of a lazy stack, and so are left out.
-static void drop_per_member_values(td_node *node) {
-  if (!td_is_container(node)) return;
-  TD_EACH_CHILD(child, node) drop_per_member_values(child);
-  if (node->kind != TD_LAZY) return;
-  TD_EACH_CHILD(member, node) drop_constants_unlike(node->children.first, member);
-  TD_EACH_CHILD(member, node) drop_constants_unlike(member, node->children.first);
 }
 
 td_status td_reduce(td_reduction which, td_node *node, const td_reduce_options *options,
@@ -138,7 +128,7 @@ td_status td_reduce(td_reduction which, td_node *node, const td_reduce_options *
   cover_batch_dims(&op);
   TD_TRY(reduce_listed_dims(&op, node, options->dims));
   TD_TRY(td_op_run(&op, node, result));
-  drop_per_member_values(*result);
+  drop_per_member_values(*result, false);
   return TD_OK;
 }
 

@@ -19,9 +19,7 @@ static td_status make_padded(const td_join *join, td_items items, td_node *model
                              const td_shape *shape, td_node **result) {
   const td_sequence_options *options = join->params;
   int ragged = td_ragged_dim(join, model->shape.ndim);
-  if (ragged < 0 || td_is_one_constant(items, model)) {
-    return td_copy_items(join, items, model, shape, result);
-  }
+  if (ragged < 0) return td_copy_items(join, items, model, shape, result);
   td_dtype dtype = td_dtype_of(model);
   uint64_t bits;
   TD_TRY(td_encode_fill(td_fill_at(items.operand.node, options->fill.value), dtype, &bits));

@@ -85,6 +85,25 @@ static void log_sum_exp(td_tile *tile, td_fold *fold) {
   }
 }
 
+static bool is_safe_in_float32(double sum_of_squares) {
+  return sum_of_squares > 0x1p-100 && sum_of_squares != INFINITE;
+}
+
+// Sums again, in float64, where the squares of float32 may have overflowed or vanished. The other
+// totals are kept, so that no result depends on its neighbours.
+static void mend_squares(td_tile *tile, td_fold *fold) {
+  double *totals = tile->totals.values.real, *first = tile->totals.operands.real;
+  bool are_all_safe = true;
+  for (size_t i = 0; i < tile->count; i++) are_all_safe &= is_safe_in_float32(totals[i]);
+  if (are_all_safe) return;
+  make_totals_operands(tile);
+  fold->dtype = TD_FLOAT64;
+  td_tile_fold(tile, fold);
+  for (size_t i = 0; i < tile->count; i++) {
+    if (is_safe_in_float32(first[i])) totals[i] = first[i];
+  }
+}
+
 static void norm(td_tile *tile, td_fold *fold, double p) {
   bool needs_root = p != 0 && p != 1 && !__builtin_isinf(p);
   fold->takes_truth = p == 0;
@@ -98,6 +117,7 @@ static void norm(td_tile *tile, td_fold *fold, double p) {
     for (size_t i = 0; i < tile->count; i++) tile->totals.operands.real[i] = p;
   }
   td_tile_fold(tile, fold);
+  if (p == 2 && fold->dtype == TD_FLOAT32) mend_squares(tile, fold);
   if (needs_root) take_roots(tile, p);
 }
 

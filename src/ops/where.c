@@ -6,10 +6,12 @@
 
 enum { OTHER, CONDITION };
 
-static bool differs_from_other(const td_node *constant, const td_place *place) {
+// Equal values become one for each row too, so that the form of a result does not depend on its
+// data.
+static bool is_mixed_with_other(const td_node *constant, const td_place *place) {
+  (void)constant;
   const td_node *other = place->operands[OTHER].node;
-  if (!other || !td_is_non_tensor(other)) return false;
-  return other->kind != TD_CONSTANT || other->value.natural != constant->value.natural;
+  return other && td_is_non_tensor(other);
 }
 
 // The op's params are the value that stands in for a key that only one side has.
@@ -37,7 +39,7 @@ static void run_where(const td_job *job, const td_view *to) {
 
 static const td_op_type where_op = {.prepare = prepare_where,
                                     .run = run_where,
-                                    .needs_elements = differs_from_other,
+                                    .needs_elements = is_mixed_with_other,
                                     .takes_operand_keys = true};
 
 td_status td_where(td_node *node, td_node *condition, td_node *other, const td_scalar *pad,

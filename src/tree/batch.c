@@ -11,7 +11,7 @@ static td_status check_prefix(const td_node *entry, const td_shape *batch_size) 
 
 // Under another batch size, a whole batch's value no longer has the rows that it shared.
 static void set_shape(td_node *entry, const td_shape *shape) {
-  if (entry->next_sharer && !td_shape_equal(&entry->shape, shape)) td_unshare_value(entry);
+  if (entry->next_sharer && !td_shape_equal(&entry->shape, shape)) td_leave_ring(entry);
   entry->shape = *shape;
 }
 

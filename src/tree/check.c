@@ -47,8 +47,7 @@ static bool is_draft(td_draft draft) {
 }
 
 static bool is_operand(td_operand_traits traits) {
-  return traits.is_literal || traits.has_no_dtype || traits.holds_integers || traits.was_scalar ||
-         traits.is_overwritten;
+  return traits.has_no_dtype || traits.holds_integers || traits.was_scalar || traits.is_overwritten;
 }
 
 const char *td_node_check(const td_node *node) {

@@ -67,7 +67,7 @@ static void hand_over(td_node *result) {
     }
     result->tag = original->tag;
   }
-  td_unshare_value(original);
+  td_leave_ring(original);
   td_pass_on_sharing(result, original);
   swap_contents(original, result);
 }

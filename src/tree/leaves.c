@@ -45,11 +45,8 @@ typedef struct {
 
 // The bytes of its block that a view's elements lie between.
 static byte_range range_of(const td_view *view) {
-  size_t last = view->offset, width = td_dtype_width(view->dtype);
-  for (int d = 0; d < view->shape.ndim; d++) {
-    last += (size_t)(TD_MAX(view->shape.size[d], 1U) - 1) * view->stride[d];
-  }
-  return (byte_range){view->offset * width, (last + 1) * width};
+  size_t width = td_dtype_width(view->dtype);
+  return (byte_range){view->offset * width, (td_view_last(view) + 1) * width};
 }
 
 bool td_meets_stamp(const td_view *view) {

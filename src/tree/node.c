@@ -87,6 +87,7 @@ td_status td_node_alias(td_node *node, td_node **result) {
   if (node->kind == TD_LEAF) {
     (*result)->view = node->view;
     td_storage_retain(node->view.block);
+    td_join_ring(node, *result);
   } else if (node->parent && td_is_non_tensor(node)) {
     td_share_value(node, *result);
   }
@@ -158,7 +159,7 @@ void td_node_free(td_node *node) {
     free_siblings(node->hidden);
     td_node_free(node->stand_in);
   }
-  if (node->next_sharer) td_unshare_value(node);
+  if (node->next_sharer) td_leave_ring(node);
   if (node->flags.is_snapshot) td_end_snapshot(node);
   td_pool_give(&nodes, node);
 }

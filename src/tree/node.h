@@ -32,10 +32,10 @@ struct td_node {
   td_operand_traits operand;
   td_node *parent, *prev, *next, *branch[2];
   td_node *origin;                    // on a node made in this call: the node that it was made from
-  td_node *next_sharer, *prev_sharer; // the ring of a shared constant
+  td_node *next_sharer, *prev_sharer; // the nodes with the same value or storage: see sharing.h
   union {
     td_node *former_parent; // on an entry that an edit has taken out
-    td_node *next_step;     // in the plan of an append
+    td_node *next_step;     // on a draft that waits in a list
   };
   union {
     td_view view; // a leaf's; a constant uses its shape

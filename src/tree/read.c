@@ -62,9 +62,6 @@ static td_status agree(td_info *info, const td_info *other) {
     return TD_FAIL(TD_SHAPE, "the members of a lazy stack hold the shapes %S and %S", &info->shape,
                    &other->shape);
   }
-  if (!is_container && (info->kind != other->kind || info->constant != other->constant)) {
-    info->kind = TD_LEAF;
-  }
   return TD_OK;
 }
 
@@ -97,6 +94,7 @@ td_status td_describe(const td_node *node, td_path path, bool uniform, td_info *
   }
   if (has_members) TD_TRY(describe_members(found, rest, uniform, info));
   if (rest.count > 0) {
+    if (info->kind == TD_CONSTANT) info->kind = TD_LEAF;
     info->strides = info->names = NULL;
     info->is_contiguous = false;
     return td_shape_insert(&info->shape, found->stack_dim, found->children.count);

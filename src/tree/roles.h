@@ -24,8 +24,7 @@ typedef struct {
 
 // What an op must know of a leaf or a constant that it is given beside its receiver.
 typedef struct {
-  bool is_literal : 1;     // numbers that a user typed out, which a dtype must hold exactly
-  bool has_no_dtype : 1;   // a literal whose dtype only carries its numbers
+  bool has_no_dtype : 1;   // a literal: plain numbers, which its dtype only carries
   bool holds_integers : 1; // a literal of whole numbers
   bool was_scalar : 1;     // it had no dimensions before it was lined up with the receiver
   bool is_overwritten : 1; // the op may write to it before it has read all of it

@@ -21,22 +21,26 @@ static void place_rows(td_node *constant, const td_view *rows, size_t shared_cou
   constant->rows.shared_count = shared_count;
 }
 
-void td_share_rows(td_node *source, td_node *view, const td_view *rows, bool is_part) {
-  if (!source->next_sharer) {
-    td_view packed = td_rows_of_constant(source);
-    place_rows(source, &packed, td_shape_numel(&source->shape));
-    source->rows.ring = ++last_ring;
-    source->next_sharer = source->prev_sharer = source;
-  }
-  place_rows(view, rows, source->rows.shared_count);
-  view->rows.ring = source->rows.ring;
-  view->flags.is_view = true;
-  view->flags.is_part = is_part || source->flags.is_part;
+void td_join_ring(td_node *source, td_node *view) {
+  if (!source->next_sharer) source->next_sharer = source->prev_sharer = source;
   view->prev_sharer = source;
   view->next_sharer = source->next_sharer;
   view->next_sharer->prev_sharer = view;
   source->next_sharer = view;
   td_unsettle(source);
+}
+
+void td_share_rows(td_node *source, td_node *view, const td_view *rows, bool is_part) {
+  if (!source->next_sharer) {
+    td_view packed = td_rows_of_constant(source);
+    place_rows(source, &packed, td_shape_numel(&source->shape));
+    source->rows.ring = ++last_ring;
+  }
+  place_rows(view, rows, source->rows.shared_count);
+  view->rows.ring = source->rows.ring;
+  view->flags.is_view = true;
+  view->flags.is_part = is_part || source->flags.is_part;
+  td_join_ring(source, view);
 }
 
 void td_share_value(td_node *source, td_node *view) {
@@ -59,9 +63,9 @@ static bool find_new_original(const td_node *original) {
   return false;
 }
 
-void td_unshare_value(td_node *node) {
+void td_leave_ring(td_node *node) {
   if (!node->next_sharer) return;
-  if (!node->flags.is_view && !find_new_original(node)) {
+  if (node->kind == TD_CONSTANT && !node->flags.is_view && !find_new_original(node)) {
     for (td_node *next; (next = node->next_sharer); node = next) forget_ring(node);
     return;
   }
@@ -74,7 +78,7 @@ void td_unshare_value(td_node *node) {
 
 void td_unshare_draft(td_node *draft) {
   if (draft->draft.role == TD_ADOPTS) return;
-  td_unshare_value(draft);
+  if (draft->kind == TD_CONSTANT) td_leave_ring(draft);
   if (!td_is_container(draft)) return;
   TD_EACH_CHILD(child, draft) td_unshare_draft(child);
 }
@@ -98,12 +102,14 @@ void td_set_shared_value(td_node *constant, td_scalar value) {
 }
 
 void td_give_rows(td_node *constant, td_block *block) {
-  for (td_node *node = constant, *next; (next = node->next_sharer); node = next) {
+  td_node *node = constant;
+  do {
     td_view rows = td_rows_of_constant(node);
     rows.block = td_storage_retain(block);
-    forget_ring(node);
+    node->flags.is_view = node->flags.is_part = false;
     node->kind = TD_LEAF;
     node->view = rows;
     td_unsettle(node);
-  }
+    node = node->next_sharer;
+  } while (node != constant);
 }

@@ -1,6 +1,7 @@
 #include "tree/snapshot.h"
 
 #include "kernels/kernels.h"
+#include "tree/sharing.h"
 
 // The snapshots that have no copy yet are in a ring with this node. They have no parent, so the
 // ring can use their `prev` and `next`.
@@ -37,6 +38,7 @@ static td_status part(td_node *snapshot) {
   snapshot->view = copy->view;
   copy->view = shared;
   td_node_free(copy);
+  td_leave_ring(snapshot);
   td_end_snapshot(snapshot);
   return TD_OK;
 }

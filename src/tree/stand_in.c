@@ -14,13 +14,6 @@ typedef struct {
   int depth;
 } position;
 
-// A member's whole-batch value is the stack's only if every member has it. Else it is one per row.
-static bool is_one_value(const position *at) {
-  td_info info;
-  td_status status = td_describe(at->stack, (td_path){at->depth, at->keys}, true, &info);
-  return status == TD_OK && info.kind == TD_CONSTANT;
-}
-
 // Whatever it has made is in `*result`, also after a failure.
 static td_status empty_like(td_node *node, const added_dim *added, position *at, td_node **result) {
   node = td_stand_in_or_itself(node);
@@ -31,12 +24,11 @@ static td_status empty_like(td_node *node, const added_dim *added, position *at,
   td_shape shape = node->shape;
   for (const added_dim *a = added; a; a = a->outer)
     TD_TRY(td_shape_insert(&shape, a->dim, a->size));
-  if (node->kind == TD_LEAF || (node->kind == TD_CONSTANT && !is_one_value(at))) {
+  if (!td_is_container(node)) {
     return td_leaf_new(&shape, td_dtype_of(node), result);
   }
   if (node->kind == TD_LAZY) return td_node_new(TD_DICT, &shape, result);
   TD_TRY(td_node_like(node, &shape, result));
-  if (node->kind == TD_CONSTANT) return TD_OK;
   int ndim = node->shape.ndim;
   for (const added_dim *a = added; a; a = a->outer)
     td_dims_insert((*result)->names, ndim++, a->dim, 0);

@@ -123,6 +123,22 @@ scopedTest('toObject and toList hold values only, and byteLength counts the tens
   assert.deepEqual([td.byteLength, sample().byteLength], [4, 24]);
 });
 
+scopedTest('rename nests an entry under its own key', () => {
+  const td = sample();
+  const [z, n] = [td.get('z'), td.get('n')];
+  const before = td.toList();
+  td.rename('z', ['z', 'deep', 'er']).rename('n', ['n', 'y']);
+  assert.deepEqual(td.toList(), { ...before, z: { deep: { er: before.z } }, n: { y: before.n } });
+  assert.ok(td.get(['z', 'deep', 'er']) === z && td.get(['n', 'y']) === n);
+  assert.deepEqual(td.get('z').batchSize, td.batchSize);
+
+  const ragged = lazyStack([{ ids: [1] }, { ids: [2, 3] }]).rename('ids', ['ids', 'raw']);
+  assert.deepEqual(
+    ragged.members.map((member) => member.toList()),
+    [{ ids: { raw: [1] } }, { ids: { raw: [2, 3] } }],
+  );
+});
+
 scopedTest('rename moves the entry itself, in place of any that is there', () => {
   const td = sample();
   const [z, m] = [td.get('z'), td.get(['n', 'm'])];
@@ -130,7 +146,7 @@ scopedTest('rename moves the entry itself, in place of any that is there', () =>
   assert.deepEqual(td.toList(), { n: { y: [3, 4] }, text: { x: [5, 6] }, new: { w: [1, 2] } });
   assert.ok(td.get(['new', 'w']) === z && td.get('text') === m);
   refuses(() => td.rename('gone', 'x'), 'KEY', 'gone');
-  refuses(() => td.rename('n', ['n', 'inside']), 'KEY');
+  refuses(() => td.rename(['n', 'y'], 'n'), 'KEY');
   td.set('longer', dict({}, [2, 3]));
   refuses(() => td.rename(['n', 'y'], ['longer', 'y']), 'SHAPE');
   assert.ok(td.has(['n', 'y']));

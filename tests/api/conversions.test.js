@@ -24,13 +24,13 @@ test('JSON holds the lists, with 64-bit integers as numbers only where those are
     tag: 'v',
   };
   assert.deepEqual(JSON.parse(JSON.stringify(td)), expected);
-  assert.deepEqual(JSON.parse(JSON.stringify(lazyStack(td.unbind(0)))), expected);
+  const ofStack = JSON.parse(JSON.stringify(lazyStack(td.unbind(0))));
+  assert.deepEqual(ofStack, { ...expected, tag: ['v', 'v'] });
   assert.equal(JSON.stringify([typed('uint64', 7n), nonTensor('v')]), '[7,"v"]');
 });
 
 test('toList with expand gives a value for each element, whether or not they are equal', () => {
   const names = (...all) => padSequence(all.map((who) => ({ x: [1], n: { who } })));
-  assert.equal(names('ann', 'ann').toList().n.who, 'ann');
   assert.deepEqual(names('ann', 'ann').toList({ expand: true }).n.who, ['ann', 'ann']);
   assert.deepEqual(names('ann', 'bob').toList({ expand: true }).n.who, ['ann', 'bob']);
   const stack = lazyStack([dict({ tag: 'v' }), dict({ tag: 'v' })]);

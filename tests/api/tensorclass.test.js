@@ -34,6 +34,7 @@ scopedTest('no edit lets in an unknown field or another dtype', () => {
   refuses(() => made.update({ other: [1, 2] }), 'KEY', 'other');
   refuses(() => made.update(unknown), 'KEY', 'other');
   refuses(() => made.rename('obs', 'other'), 'KEY', 'other');
+  refuses(() => made.rename('obs', ['obs', 'raw']), 'KEY', 'obs');
   refuses(() => (made.obs = floats), 'DTYPE', 'obs', 'int16', 'float32');
   refuses(() => (made.obs = { nested: [1, 2] }), 'DTYPE', 'obs');
   refuses(() => made.update(mistyped), 'DTYPE', 'obs');

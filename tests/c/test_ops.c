@@ -117,7 +117,7 @@ static void typed_out_numbers_are_checked_against_every_member(void) {
   td_node *stack = LAZY(0, wide, DICT(NO_INTS, make_noise(NO_INTS, TD_UINT8, 2)));
   td_node *values = make_int64(INTS(2), INTS(1, 300));
   uint64_t before = digest_exactly(stack, NULL);
-  td_draft_literal(values, true);
+  td_draft_literal(values);
   CHECK_STATUS(td_assign(stack, values), TD_DTYPE);
   CHECK(digest_exactly(stack, NULL) == before);
   td_node_free(stack);

@@ -374,6 +374,7 @@ export const CALLS = [
   ...methodCalls({ shape: none, toList: none, toArray: none, isin: () => [valuesOrSet(['a'])] }, [
     'nonTensor',
   ]),
+  ...methodCalls({ eq: () => [RECEIVERS.nonTensor()], ne: () => ['a'] }, ['nonTensor']),
   ...methodCalls({ item: none }, ['scalar']),
   ...Object.entries(FUNCTIONS).map(([name, args]) => ({
     name,

@@ -107,12 +107,19 @@ export function plainOf(node) {
   return { data: elementsOf(node), shape: [node.size, node.storage.width], dtype: 'int32' };
 }
 
-/** What `memory.stats()` should count for these roots. */
+/**
+ * What `memory.stats()` should count for these roots. The rows of a storage that no tensor sees any
+ * more may have been freed.
+ */
 export function totalsOf(roots) {
-  const storages = new Set(roots.flatMap(leavesUnder).map(({ storage }) => storage));
-  const liveBytes = [...storages].reduce(
-    (sum, { values, width }) => sum + 4 * values.length * width,
-    0,
-  );
-  return { liveNodes: roots.flatMap(nodesUnder).length, liveBytes };
+  const seen = new Map();
+  for (const { storage, rows } of roots.flatMap(leavesUnder)) {
+    seen.set(storage, new Set([...(seen.get(storage) ?? []), ...rows]));
+  }
+  let [leastBytes, mostBytes] = [0, 0];
+  for (const [{ values, width }, rows] of seen) {
+    leastBytes += 4 * rows.size * width;
+    mostBytes += 4 * values.length * width;
+  }
+  return { liveNodes: roots.flatMap(nodesUnder).length, leastBytes, mostBytes };
 }

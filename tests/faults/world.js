@@ -106,7 +106,10 @@ export class World {
     }
     for (const { leaf, data } of this.loans.flat()) assert.deepEqual(data, model.elementsOf(leaf));
     if (!this.runningScope && this.loans.length === 0) {
-      assert.deepEqual(live(), model.totalsOf(this.roots()));
+      const { liveNodes, leastBytes, mostBytes } = model.totalsOf(this.roots());
+      const { liveBytes } = live();
+      assert.equal(live().liveNodes, liveNodes);
+      assert.ok(liveBytes >= leastBytes && liveBytes <= mostBytes, `${liveBytes} live bytes`);
     }
   }
 

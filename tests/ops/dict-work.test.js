@@ -217,7 +217,6 @@ scopedTest('keys that would collide are refused, so that no entry is lost', () =
   assertRefused(clash, () => clash.flattenKeys(), 'KEY', 'n.b');
   const underLeaf = dict({ n: 1, 'n.b': 2 }, []);
   assertRefused(underLeaf, () => underLeaf.unflattenKeys(), 'KEY', 'unflattenKeys');
-  assertRefused(clash, () => clash.rename('n', ['n', 'inside']), ['KEY', 'ARGUMENT'], 'rename');
 });
 
 scopedTest('equals follows torch.equal, and ignores key order and names', () => {

@@ -175,10 +175,10 @@ test('sum refuses bad dimensions and masks, by name', () => {
   assertRefused(td, () => td.add('text'), 'DTYPE', 'non-tensor');
 });
 
-test("a reduction keeps a lazy stack's strings only where all members have the same", () => {
+test("a reduction leaves out a lazy stack's strings, even where all members have the same", () => {
   const stack = lazyOf({ x: [1, 2], who: 'ann', set: 'a' }, { x: [3, 4], who: 'bob', set: 'a' });
-  assert.deepEqual(stack.sum('feature').toList(), { x: [3, 7], set: 'a' });
-  assert.deepEqual(stack.sum(0).toList(), { x: [4, 6], set: 'a' });
+  assert.deepEqual(stack.sum('feature').toList(), { x: [3, 7] });
+  assert.deepEqual(stack.sum(0).toList(), { x: [4, 6] });
 });
 
 test('a tensorclass field wins over every member but the few that the class needs', () => {

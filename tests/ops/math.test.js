@@ -79,6 +79,8 @@ for (const [method, { inputs, gives, takes }] of Object.entries(POINTWISE)) {
       const check = (kind) => {
         const { node } = instance(kind);
         const { other, partFor } = makeOperand(kind, node);
+        // These compare non-tensors too, which non-tensor-rows.test.js covers.
+        if (['eq', 'ne'].includes(method) && other?.batchSize && textsOf(node).length > 0) return;
         const before = snapshot(node);
         const result = call(method, node, other);
         assertEachTensor(result, node, (leaf, key) => call(method, leaf, partFor(leaf, key)));

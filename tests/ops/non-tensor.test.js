@@ -29,10 +29,10 @@ for (const [name, call] of Object.entries(IN_PLACE_CALLS)) {
   });
 }
 
-scopedTest('joining keeps one value when the items agree, and gives one a row when not', () => {
+scopedTest('joining gives a value for each row', () => {
   const tagged = (tag) => dict({ tag }, [2]);
-  assert.equal(cat([tagged('a'), tagged('a')], 0).toList().tag, 'a');
-  assert.equal(stack([tagged('a'), tagged('a')], 0).toList().tag, 'a');
+  assert.deepEqual(cat([tagged('a'), tagged('a')], 0).toList().tag, [...'aaaa']);
+  assert.deepEqual(stack([tagged('a'), tagged('a')], 0).toList().tag, [[...'aa'], [...'aa']]);
   assert.deepEqual(cat([tagged('a'), tagged('b')], 0).toList().tag, [...'aabb']);
   assert.deepEqual(cat([tagged('a'), tagged(['b', 'c'])], 0).toList().tag, [...'aabc']);
   assert.deepEqual(tagged('a').where([true, false], tagged('b')).toList().tag, ['a', 'b']);

@@ -35,7 +35,8 @@ for (const [dtype, value, held] of FILLS) {
       F.pad(none, [1, 0], { value }),
       one().fill_(value),
       one().maskedFill_([true], value),
-      one().setAt_([0], value),
+      // It refuses to round a whole number, which may be an id.
+      ...(value === 257 ? [] : [one().setAt_([0], value)]),
       rnn.padSequence([none, one()], { paddingValue, batchFirst: true }).index(0),
       padSequence([{ a: none }, { a: one() }], { paddingValue })
         .get('a')

@@ -227,3 +227,11 @@ test('bad arguments are refused by name', () => {
   assertRefused(td, () => td.mean(0, { mask: grid() }), 'SHAPE', "'b'");
   assertRefused(td, () => td.all({ mask: [1, 0.5, 0] }), 'DTYPE', 'all', 'mask');
 });
+
+test('the squares in a norm of float32 neither overflow nor vanish', () => {
+  const scales = [2 ** 100, 1, 2 ** -100, 0];
+  const rows = tensor(scales.map((scale) => [3 * scale, -4 * scale]));
+  const expected = scales.map((scale) => 5 * scale);
+  assert.deepEqual(rows.norm({ dim: 1 }).toList(), expected);
+  assert.deepEqual(rows.transpose(0, 1).contiguous().norm({ dim: 0 }).toList(), expected);
+});

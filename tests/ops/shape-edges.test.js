@@ -100,7 +100,7 @@ scopedTest('an index may be an array, a TypedArray or a tensor of any whole numb
   const indices = [
     [2, 0],
     [2n, 0n],
-    Uint8Array.of(2, 0),
+    Uint16Array.of(2, 0),
     tensor([2, 0]),
     typed('int16', [2, 1, 0]).index('::2'),
   ];

@@ -74,8 +74,8 @@ function leadsInto(outer, inner) {
 /** The deliberate differences. Here the call throws `code`, or its result is what `gives` makes. */
 const DIFFERENCES = [
   {
-    name: 'rename refuses two keys of which one lies inside the other',
-    covers: ([name, from, to]) => name === 'rename' && (leadsInto(from, to) || leadsInto(to, from)),
+    name: 'rename refuses to replace a dict that holds the entry',
+    covers: ([name, from, to]) => name === 'rename' && leadsInto(to, from),
     code: 'KEY',
   },
   {

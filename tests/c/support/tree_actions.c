@@ -220,7 +220,7 @@ static td_status run_lock(call *c, td_node **result) {
 
 static td_status run_assign(call *c, td_node **result) {
   (void)result;
-  return td_assign(c->node, c->other);
+  return (c->shape.ndim % 2 ? td_assign : td_assign_cast)(c->node, c->other);
 }
 
 static td_status run_assign_out(call *c, td_node **result) {
@@ -232,7 +232,7 @@ static td_status run_fill(call *c, td_node **result) {
   (void)result;
   td_node *value;
   TD_TRY(td_constant_new(NUMBER(c->fill), &value));
-  td_status status = td_assign(c->node, value);
+  td_status status = td_assign_cast(c->node, value);
   td_node_free(value);
   return status;
 }

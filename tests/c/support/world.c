@@ -68,6 +68,19 @@ void world_check(void) {
   }
 }
 
+// Disposing may move the views of other trees, which must keep their contents.
+static void dispose(watched *gone, const td_node *unwatched) {
+  uint64_t contents[COUNT(live)], unwatched_contents = digest_contents(unwatched);
+  EACH_WATCHED(w) contents[w - live] = digest_contents(w->tree);
+  td_node_dispose(gone->tree);
+  gone->tree = NULL;
+  CHECK(digest_contents(unwatched) == unwatched_contents);
+  EACH_WATCHED(w) {
+    CHECK(digest_contents(w->tree) == contents[w - live]);
+    if (!is_loan(w)) watch(w);
+  }
+}
+
 void world_add(td_node *tree) {
   if (!tree) return;
   // One value for a whole batch is no tree by itself.
@@ -78,6 +91,7 @@ void world_add(td_node *tree) {
   watched *w = live;
   while (w < live + TREES && w->tree) w++;
   if (is_loan(w)) w = live + choose(TREES);
+  if (w->tree && is_small(tree)) dispose(w, tree);
   release(w);
   w->tree = tree;
   watch(w);
@@ -251,6 +265,13 @@ static bool shares_any(const td_node *tree, const td_node *node) {
 static td_status change_node(const action *a, call *c, fault_range faults, outcome *o) {
   watched *own = watcher_of(c->node);
   uint64_t surroundings = digest_exactly(own->tree, c->node);
+  // An op that changes shapes may move the views of other trees, which must keep their contents.
+  bool may_move[COUNT(live)] = {0};
+  uint64_t contents[COUNT(live)];
+  EACH_WATCHED(w) {
+    may_move[w - live] = a->effect != WRITES && w != own && shares_any(w->tree, c->node);
+    contents[w - live] = digest_contents(w->tree);
+  }
   td_status status = run_through_faults(a, c, faults, NULL, o);
   if (status != TD_OK) return status;
   if (c->adopts) forget_adopted(c);
@@ -258,6 +279,9 @@ static td_status change_node(const action *a, call *c, fault_range faults, outco
   CHECK(a->effect == WRITES || digest_exactly(own->tree, c->node) == surroundings);
   EACH_WATCHED(w) {
     if (a->effect == WRITES && shares_any(w->tree, c->node)) watch(w);
+    if (!may_move[w - live]) continue;
+    CHECK(digest_contents(w->tree) == contents[w - live]);
+    watch(w);
   }
   return TD_OK;
 }
