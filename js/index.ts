@@ -57,7 +57,13 @@ export type { FieldSources, FieldValues, Schema, TensorClass } from './api/tenso
 export { lazyStack, LazyStackedTensorDict, TensorDict } from './api/tensordict.js';
 export type { TensorDictOptions } from './api/tensordict.js';
 export { tensorDict } from './api/typed-dict.js';
-export type { EntryOf, ObjectOf, TypedTensorDict, Untyped } from './api/typed-dict.js';
+export type {
+  ComputedTensorDict,
+  EntryOf,
+  ObjectOf,
+  TypedTensorDict,
+  Untyped,
+} from './api/typed-dict.js';
 export type {
   BorrowOptions,
   CastOptions,

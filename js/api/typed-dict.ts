@@ -13,6 +13,7 @@ import type { BorrowOptions, CastOptions, FloatDType, Key } from './types.js';
 /** The keys of members that exist only for the type checker. */
 export declare const ENTRY_TYPES: unique symbol;
 export declare const UNTYPED: unique symbol;
+export declare const COMPUTED: unique symbol;
 
 interface PlainDict extends TensorDict {
   readonly [UNTYPED]?: true;
@@ -27,9 +28,11 @@ export type Untyped<Before> = PlainDict & Before;
 /** The types of a container's entries by key, or `unknown` where its type does not have them. */
 export type EntriesOf<C> = typeof UNTYPED extends keyof C
   ? unknown
-  : typeof ENTRY_TYPES extends keyof C
-    ? Extract<C[typeof ENTRY_TYPES], [unknown]>[0]
-    : unknown;
+  : typeof COMPUTED extends keyof C
+    ? Extract<C[typeof COMPUTED], [unknown]>[0]
+    : typeof ENTRY_TYPES extends keyof C
+      ? Extract<C[typeof ENTRY_TYPES], [unknown]>[0]
+      : unknown;
 
 /** A plain object with other keys than a record's is a nested dict. A class's instance never is. */
 type IsRecord<S> = S extends RecordSource
@@ -142,6 +145,40 @@ type Cast<Entry, To extends DType, Only> = Entry extends {
     ? Entry
     : TypedTensorDict<{ [K in keyof EntriesOf<Entry>]: Cast<EntriesOf<Entry>[K], To, Only> }>;
 
+/** Is `true` if math can make an entry's type untrue. `Compares` is `true` or `never`. */
+type Outdated<Entry, Compares> = Entry extends { readonly dtype: infer D }
+  ? DType extends D
+    ? never
+    : true
+  : unknown extends EntriesOf<Entry>
+    ? Entry extends { readonly batchSize: unknown }
+      ? never
+      : Compares
+    : Outdated<EntriesOf<Entry>[keyof EntriesOf<Entry>], Compares>;
+
+/**
+ * Entries after math. A second op gives the very same type, or else TypeScript would follow ever
+ * longer chains of ops when it compares two dicts.
+ */
+type AfterMath<E, Compares> = [Outdated<E[keyof E], Compares>] extends [never]
+  ? E
+  : { [K in keyof E]: EntryAfterMath<E[K], Compares> };
+
+type EntryAfterMath<Entry, Compares> = [Outdated<Entry, Compares>] extends [never]
+  ? Entry
+  : unknown extends EntriesOf<Entry>
+    ? Tensor
+    : TypedTensorDict<AfterMath<EntriesOf<Entry>, Compares>>;
+
+/**
+ * The type of a typed dict after math. It has the same keys, and each tensor reads as a plain
+ * `Tensor`. A reduction leaves out a non-tensor that has a value for each row, but the type goes on
+ * listing its key.
+ */
+export interface ComputedTensorDict<E> extends TypedTensorDict<E> {
+  readonly [COMPUTED]?: [E];
+}
+
 /** A dict after `set`. */
 type With<E, At, Entry> = At extends string
   ? string extends At | keyof E
@@ -189,11 +226,16 @@ export type ObjectOf<Entry, Lent = false> = Entry extends { readonly dtype: infe
  * for an unknown key, unless you give a fallback.
  *
  * Keys and dtypes carry through the shape operations, `select`, `exclude`, `set`, `to` and
- * `toObject`. Math, and the other operations that can change them, give an {@link Untyped} dict.
+ * `toObject`. Math keeps the keys, as a {@link ComputedTensorDict}. The other operations that can
+ * change them give an {@link Untyped} dict.
  */
 export interface TypedTensorDict<E> extends TensorDict {
   readonly [ENTRY_TYPES]: [E];
-  readonly [MATH_RESULT]: Record<DTypeRule, Untyped<this>> & { dtype: never };
+  readonly [MATH_RESULT]: { dtype: never } & Record<
+    Exclude<DTypeRule, 'equality'>,
+    ComputedTensorDict<AfterMath<E, never>> & this
+  > &
+    Record<'equality', ComputedTensorDict<AfterMath<E, true>> & this>;
 
   /** Lends an entry. Without a fallback, a key that the dict was not made with does not compile. */
   get<const At extends (keyof E & string) | PathIn<E>>(key: At): EntryAt<E, At>;

@@ -59,11 +59,12 @@ is<{ vector: OwnRecord<'float32'> }[]>()(await pooled.map([{ ids: [1] }]));
 // @ts-expect-error It was not returned.
 void (await pooled.submit({})).hidden;
 
-// A batch that a runner hands on keeps its types, unless math may have changed them.
+// A batch that a runner hands on keeps its keys, and its dtypes unless math may have changed them.
 const fields = { ids: { dtype: 'int32' } } as const;
 const passed = createBatcher({ collate: { fields }, run: (batch) => batch.clone() });
 is<OwnRecord<'int32'>>()((await passed.submit({})).ids);
-is<Row>()(await createBatcher({ collate: { fields }, run: (batch) => batch.div(2) }).submit({}));
+const halved = createBatcher({ collate: { fields }, run: (batch) => batch.div(2) });
+is<{ ids: OwnRecord }>()(await halved.submit({}));
 
 // @ts-expect-error There is no such option of a field.
 createBatcher({ run, collate: { fields: { ids: { dtype: 'int32', masks: true } } } });

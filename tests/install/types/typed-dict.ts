@@ -154,10 +154,34 @@ is<Tensor<'int32'>>()(tensorDict(td).get('ids'));
 // @ts-expect-error A function is no entry.
 tensorDict({ x: () => 1 });
 
-// The others make no false promise.
+// Math keeps the keys, and promises no dtype.
+is<Tensor>()(td.add(1).mean(0).get('none'));
 is<Tensor>()(td.add(0.5).pad([0, 1]).get('ids'));
+is<Tensor>()(td.mean(0).get(['obs', 'deep', 'time']));
+is<Tensor>()(td.abs().max(0).values.get('ids'));
+is<('pixels' | 'deep')[]>()(td.add(1).sum(0).get('obs').keys());
+is<OwnRecord>()(td.div(2).toObject().obs.pixels);
+is<Tensor<'int8'>>()(td.div(2).select('ids').to('int8').get('ids'));
+is<Tensor>()(padSequence([td.div(2)], { returnMask: true }).get('ids'));
+is<Tensor>()(td.argmax('feature').get('none'));
+is<Tensor>()(tensorDict({ inner: td.softmax(0) }).get(['inner', 'ids']));
+is<Tensor>()(td.mul(td).get('none'));
+is<Step>()(td.sqrt().get('step'));
+is<NonTensor<string>>()(td.eq(1).get('label'));
+is<Tensor>()(td.eq(td).get('label'));
+is<boolean>()(td.ne(td).any());
+is<typeof td>()(td.add_(1));
+td.add(1).sum(0) satisfies TensorDict;
+export let weights = tensorDict({ x: [1], obs: { y: [2] } });
+weights = weights.mul(2).mean();
+export const chained = td.add(1).eq(td).sum(0);
+// @ts-expect-error There is still no such key.
+td.add(1).mean(0).get('idz');
+
+// The others make no false promise.
+is<Tensor>()(td.flattenKeys().add(1).get('obs.pixels'));
 is<Tensor>()(td.flattenKeys().get('obs.pixels'));
-is<Tensor>()(tensorDict({ inner: td.add(0.5) }).get(['inner', 'ids']));
+is<Tensor>()(tensorDict({ inner: td.flattenKeys() }).get(['inner', 'ids']));
 is<Tensor>()(td.apply((leaf) => leaf.to('int8')).get('ids'));
 
 // A dict can be read by its own keys.
