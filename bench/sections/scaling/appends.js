@@ -11,7 +11,7 @@ import { collectGarbage, inNewMemory, processorTime } from './measure.js';
  * @property {number} count
  * @property {() => Container} step One row, which the buffer is made like.
  * @property {(buffer: Container, step: Container, turn: number) => unknown} [between]
- * @property {boolean} [hasMembers] Each row is a dict of its own, so its data is not all it takes.
+ * @property {boolean} [hasObjects] Each row has a dict of its own, so its data is not all it takes.
  */
 
 const WARM_UPS = 2;
@@ -38,6 +38,12 @@ const CASES = {
     step: () => stepOf(4),
     between: (buffer) => buffer.index(-1).dispose(),
   },
+  'append-rows-live-views': {
+    count: 20_000,
+    step: () => stepOf(4),
+    between: (buffer) => buffer.index(-1),
+    hasObjects: true,
+  },
   'append-rows-math': {
     count: 100_000,
     step: () => stepOf(4),
@@ -46,13 +52,13 @@ const CASES = {
   'append-rows-lazy': {
     count: 20_000,
     step: () => lazyStack(stepOf(4).unbind()),
-    hasMembers: true,
+    hasObjects: true,
   },
 };
 
-/** @type {(appends: Appends, count: number) => { milliseconds: number, peak: number }} */
+/** @type {(appends: Appends, count: number) => { milliseconds: number, bytes: number, peak: number }} */
 function fill({ step: makeStep, between }, count) {
-  let peak = 0;
+  let [bytes, peak] = [0, 0];
   const milliseconds = inNewMemory(() => {
     const step = makeStep();
     const buffer = zerosLike(step, { batchSize: [0] });
@@ -64,11 +70,12 @@ function fill({ step: makeStep, between }, count) {
       }
     });
     // Linear memory never shrinks, so its size now is its peak.
-    peak = memory.stats().linearBytes / buffer.byteLength;
+    bytes = memory.stats().linearBytes;
+    peak = bytes / buffer.byteLength;
     if (buffer.get('leaf0').sum().item() !== 16 * count) throw new Error('a buffer lost rows');
     return time;
   });
-  return { milliseconds, peak };
+  return { milliseconds, bytes, peak };
 }
 
 /** @type {(context: import('../../lib/report.js').Context) => Promise<import('../../lib/report.js').Table>} */
@@ -76,22 +83,27 @@ export async function appends(context) {
   const rows = [];
   for (const [name, each] of Object.entries(CASES)) {
     if (!context.wants(name)) continue;
-    const { peak } = fill(each, context.smoke ? 100 : each.count);
+    const { bytes, peak } = fill(each, context.smoke ? 100 : each.count);
     if (context.smoke) continue;
     for (let run = 0; run < WARM_UPS; run++) fill(each, each.count);
     const samples = [each.count / 10, each.count].map((n) => () => fill(each, n).milliseconds);
     const [few, many] = await interleave(samples, ROUNDS, context);
-    const [peakCell, peakTarget] = each.hasMembers
+    const memoryRatio = bytes / fill(each, each.count / 10).bytes;
+    const [peakCell, peakTarget] = each.hasObjects
       ? ['', '']
       : [`${peak.toFixed(2)}×`, `, ≤ ${TARGET.peak}×`];
+    const isLinear = Math.max(many / few, memoryRatio) <= TARGET.tenfold;
     rows.push({
       cells: [
-        ...[name, String(each.count), duration(many), ratio(many / few), peakCell],
-        `≤ ${TARGET.tenfold}×${peakTarget}`,
+        ...[name, String(each.count), duration(many), ratio(many / few), ratio(memoryRatio)],
+        ...[peakCell, `both ≤ ${TARGET.tenfold}×${peakTarget}`],
       ],
-      met: many / few <= TARGET.tenfold && (each.hasMembers || peak <= TARGET.peak),
+      met: isLinear && (each.hasObjects || peak <= TARGET.peak),
     });
   }
-  const columns = ['case', 'n', 'time for n', 'over n / 10', 'linear memory / data', 'targets'];
+  const columns = [
+    ...['case', 'n', 'time for n', 'time over n / 10', 'memory over n / 10'],
+    ...['linear memory / data', 'targets'],
+  ];
   return { columns, rows };
 }
