@@ -42,7 +42,7 @@ dicts.push(new TensorDict());
 export const nested: TensorDict = collate([{ obs: { x: [1] } }]).get('obs');
 export const exact: Tensor<'int64'> = collate([{ ids }], options).get('ids');
 export const labels: { label: string }[] = uncollate(batch);
-export const told = uncollate<{ label: string }>(batch, options)[0].label;
+export const told = uncollate<{ label: string }>(batch, options)[0]!.label;
 export const plain: Row[] = uncollate(collate([{ label: 'a' }]));
 
 // Calls pass through generic code.
@@ -71,16 +71,16 @@ state = record;
 const batcher = createBatcher({ run: () => ({ y: zeros([1]) }) });
 export const untyped: Batcher = batcher;
 export const row: Row = await batcher.submit({ x: [1] });
-void (await untyped.submit('anything'))[name].data;
+void (await untyped.submit('anything'))[name]!.data;
 export const ownRows: Batcher<number[], { y: string }> = createBatcher({ run: (inputs) => inputs });
 createBatcher<number[]>({ run: (inputs) => inputs.clone() }) satisfies Batcher<number[], Row>;
 createBatcher<string, number>({ run: (inputs) => inputs, finish: (_, text) => text.length });
-createBatcher({ finish: (each) => each.y.shape, run: (inputs) => ({ y: inputs.get('x') }) });
+createBatcher({ finish: (each) => each.y!.shape, run: (inputs) => ({ y: inputs.get('x') }) });
 createBatcher({
   run: async (inputs: TensorDict) => ({ y: inputs.get('x') }),
   finish: (each: Row, sample: { id: number }) => [each[name], sample.id],
 });
-createBatcher({ run: () => JSON.parse('{}'), finish: (each) => each[name].data });
+createBatcher({ run: () => JSON.parse('{}'), finish: (each) => each[name]!.data });
 
 // @ts-expect-error There is no such option.
 collate({ ids }, { dtype: 'int64', padSide: 'left' });
