@@ -1,6 +1,6 @@
 // batching: 'auto'. Each caller gets the answer that its sample gives alone.
 import assert from 'node:assert/strict';
-import { createBatcher, nonTensorStack, tensor, TensorDict, zeros } from 'tensordict-wasm';
+import { createBatcher, nonTensorStack, tensor, TensorDict, zeros, stack } from 'tensordict-wasm';
 import { onnxRunner } from 'tensordict-wasm/onnx';
 import { failsWith, seededRandom, test } from '../support/index.js';
 import { ort, sessionOf, Tensor } from './stand-ins.js';
@@ -151,6 +151,27 @@ test('samples that are empty or all zeros do not vouch for the others', async ()
   const often = together({ run: (batch) => ({ y: batch.get('x').sum(1) }) });
   for (let i = 0; i < 100; i++) await often.map([{ x: [0] }, ...fours(8, 9)]);
   assert.ok(often.stats().checks < 12, `${often.stats().checks} checks`);
+});
+
+test("a plain run's output for the whole batch is not dealt out on a chance match", async () => {
+  const samples = [{ x: [1, 2] }, { x: [3, 4] }];
+  for (const asOutput of [(range) => range, (range) => range.toObject()]) {
+    const run = (batch) => {
+      const x = batch.get('x');
+      return { y: x.sum(1), range: asOutput(stack([x.amin(), x.amax()])) };
+    };
+    const batcher = createBatcher({ run });
+    for (const answer of samples.map((sample) => batcher.submit(sample))) {
+      await assert.rejects(answer, {
+        code: 'SHAPE',
+        message: /'range' is \[2\] for one sample too/,
+      });
+    }
+  }
+
+  // This one fails alone too, but only because it loses its batch dimension there.
+  const squeezing = createBatcher({ run: (batch) => ({ y: batch.get('x').squeeze() }) });
+  assert.deepEqual([...(await squeezing.map(samples))[1].y.data], [3, 4]);
 });
 
 test('a value that fits 16 bits by chance does not widen the tolerance', async () => {

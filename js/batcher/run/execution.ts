@@ -8,7 +8,7 @@ import type { FixedSizes } from '../queue/fixed-sizes.js';
 import type { SampleJob } from '../queue/request.js';
 import { collateQueued, type QueuedSample } from '../queue/samples.js';
 import type { Runner } from '../types.js';
-import { splitOutputs } from './outputs.js';
+import { refuseChanceMatch, splitOutputs } from './outputs.js';
 import { splitPostprocessed, type Postprocess } from './postprocess.js';
 import { RunnerCall } from './runner-call.js';
 import { isShortage } from './shortage.js';
@@ -88,7 +88,8 @@ export class BatchExecution implements Execution {
     const ms = performance.now() - start;
 
     const isWanted = (): boolean => !!this.#onOutcome && jobs.some((job) => !job.isOver);
-    const runAlone = async (row: number) => (isWanted() ? this.#runAlone(samples[row]) : undefined);
+    const runAlone = async (row: number) =>
+      isWanted() ? this.#runAlone(samples[row], answers) : undefined;
     if (test && isWanted() && !(await test.judge(answers, runAlone))) {
       uncount();
       choice.checks++;
@@ -115,12 +116,13 @@ export class BatchExecution implements Execution {
   }
 
   /** A test that fails has no answer, and rejects nobody. */
-  async #runAlone(sample: QueuedSample): Promise<Answers | undefined> {
+  async #runAlone(sample: QueuedSample, inBatch: Answers): Promise<Answers | undefined> {
     this.#crew.tester.choice.checks++;
     try {
       const answers = await this.#run(collateQueued([sample]), [sample], { prepare: () => [0] });
       return answers.failures.size === 0 ? answers : undefined;
-    } catch {
+    } catch (error) {
+      refuseChanceMatch(error, inBatch.rows);
       return undefined;
     }
   }

@@ -1,7 +1,7 @@
 // Splitting what a run returns into a row for each sample.
 import { Container } from '../../api/container.js';
 import { scope } from '../../api/scope.js';
-import type { Tensor } from '../../api/tensor.js';
+import { Tensor } from '../../api/tensor.js';
 import type { TensorDict } from '../../api/tensordict.js';
 import { isPlainObject } from '../../base/arguments.js';
 import { ARRAY_TYPES, numelOf, type TensorRecord } from '../../base/dtypes.js';
@@ -12,6 +12,7 @@ import { construct } from '../../core/rebuild.js';
 import { readEntries, type Draft } from '../../input/entries.js';
 import { withPlace } from '../../collate/error-location.js';
 import type { Answers } from '../check/batch-test.js';
+import { shapeOf } from '../queue/row-values.js';
 import type { QueuedSample } from '../queue/samples.js';
 import {
   checkTrim,
@@ -100,6 +101,30 @@ function refuseRowless(op: string, key: string, draft: Draft): never {
   return fail(op, 'SHAPE', `the output '${key}'${shape} has no row for each sample; ${advice}`);
 }
 
+/** By the error that it caused, an output that has another number of rows than its batch. */
+const misfits = new WeakMap<object, { key: string; shape: number[] }>();
+
+function noteMisfit(error: unknown, key: string, value: unknown, draft: Draft): unknown {
+  const shape =
+    draft.kind === 'tensor' ? draft.elements.shape : value instanceof Tensor && value.shape;
+  if (shape && error instanceof TensorDictError) misfits.set(error, { key, shape: [...shape] });
+  return error;
+}
+
+/**
+ * Takes the error of a sample's run alone, and the rows of its batch. It throws if an output was as
+ * large alone as for the whole batch, since the batch's size then matched it by chance.
+ */
+export function refuseChanceMatch(error: unknown, rows: object[]): void {
+  const misfit = misfits.get(error as object);
+  if (!misfit) return;
+  const { key, shape } = misfit;
+  const inBatch = [rows.length, ...shapeOf((rows[0] as Record<string, unknown>)[key])];
+  if (showList(shape) !== showList(inBatch)) return;
+  const cause = `the output '${key}' is ${showList(shape)} for one sample too`;
+  fail('run', 'SHAPE', `${cause}, so it has no row for each sample; leave it out`);
+}
+
 /** `op` gave the outputs. Without `descriptionAt`, each carries what its runner knows of it. */
 export function splitOutputs(
   op: string,
@@ -135,10 +160,14 @@ export function splitOutputs(
     for (const [key, draft] of entries) {
       if (describe([key])?.hasRows === false) refuseRowless(op, key, draft);
     }
-    rows = zipColumns(
-      batch.length,
-      entries.map(([key, draft]) => [key, splitOutput(op, key, draft, batch.length, trimmer)]),
-    );
+    const columns = entries.map(([key, draft]): [string, unknown[] | undefined] => {
+      try {
+        return [key, splitOutput(op, key, draft, batch.length, trimmer)];
+      } catch (error) {
+        throw noteMisfit(error, key, (byKey as Record<string, unknown>)[key], draft);
+      }
+    });
+    rows = zipColumns(batch.length, columns);
   });
   for (const name of unusedRules) fail(op, 'KEY', `trim names '${name}', which is no output`);
   return { rows, failures };
