@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { Tensor } from '@huggingface/transformers';
 import { StructuredOutputProcessor } from '@huggingface/transformers-structured-output';
+import { wholeCharacters } from './whole-characters.js';
 
 /** The library's setting that keeps a model from spending its tokens on white space. */
 const ONE_LINE = {
@@ -30,26 +31,31 @@ export function readSchema(file) {
 }
 
 /**
- * A `processLogits` for one request, whose answer then fits the schema.
+ * Gives a maker of `processLogits`, with which an answer fits the schema. A grammar follows one
+ * answer, so each request needs its own.
  * @param {Record<string, unknown>} schema
  * @param {import('@huggingface/transformers').PreTrainedTokenizer} tokenizer
  * @param {number} maxNewTokens
- * @returns {(logits: Float32Array, tokens: number[]) => void}
+ * @returns {() => (logits: Float32Array, tokens: number[]) => void}
  */
 export function fitting(schema, tokenizer, maxNewTokens) {
   const format = /** @type {const} */ ({
     type: 'json_schema',
     json_schema: { ...ONE_LINE, ...schema },
   });
-  const grammar = new StructuredOutputProcessor(tokenizer, format);
+  const keepCharactersWhole = wholeCharacters(tokenizer);
   const closers = tokenizer.convert_tokens_to_ids(['"', '}', ']', ',']);
-  return (logits, tokens) => {
-    grammar([tokens.map(BigInt)], new Tensor('float32', logits, [1, logits.length]));
-    // A small model may never end a string, a number or a list. So with half its tokens gone, it
-    // must close each as soon as the schema allows.
-    const closer = closers.find((id) => logits[id] > -Infinity);
-    if (closer === undefined || tokens.length < maxNewTokens / 2) return;
-    logits.fill(-Infinity);
-    logits[closer] = 0;
+  return () => {
+    const grammar = new StructuredOutputProcessor(tokenizer, format);
+    return (logits, tokens) => {
+      grammar([tokens.map(BigInt)], new Tensor('float32', logits, [1, logits.length]));
+      keepCharactersWhole(logits, tokens);
+      // A small model may never end a string, a number or a list. So with half its tokens gone, it
+      // must close each as soon as the schema allows.
+      const closer = closers.find((id) => logits[id] > -Infinity);
+      if (closer === undefined || tokens.length < maxNewTokens / 2) return;
+      logits.fill(-Infinity);
+      logits[closer] = 0;
+    };
   };
 }

@@ -60,11 +60,8 @@ async function main() {
   const folder = await ensureModel();
   const chat = await loadChat(folder);
   const { tokenizer, eosTokenId, contextLength } = chat;
-  // A grammar follows one answer, so each request gets its own.
-  const optionsForOne = () => ({
-    ...options,
-    processLogits: schema && fitting(schema, tokenizer, options.maxNewTokens),
-  });
+  const newGrammar = schema && fitting(schema, tokenizer, options.maxNewTokens);
+  const optionsForOne = () => ({ ...options, processLogits: newGrammar?.() });
   // A schema that the library cannot follow is refused once, before the model loads.
   optionsForOne();
 
