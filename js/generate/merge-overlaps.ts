@@ -5,39 +5,84 @@ import type { Prompt } from './types.js';
 
 const op = 'mergeOverlaps';
 
-/** What each token of overlap adds to a score, so that the longer of two equal matches wins. */
-const BONUS_PER_TOKEN = 1e-4;
-
 /**
- * Slides `right` back over `left`, and gives the place to cut each: the middle of the overlap in
- * which the greatest share of ids agree. Windows that overlap in a pause share no words, yet
- * a few ids agree by chance at some shift. So a match takes two ids, and a third of the overlap.
+ * What a step of an alignment adds to its score. Windows that overlap in a pause share no words, yet
+ * a few ids agree by chance. With these, a score is above 0 only if over a third of the ids agree.
  */
-function findCuts(left: number[], right: number[]): [number, number] {
-  let best: [number, number] = [left.length, 0];
-  let bestScore = 0;
-  for (let shift = 1; shift < left.length + right.length; shift++) {
-    // `right[at]` now lies on `left[at + offset]`.
-    const offset = left.length - shift;
-    const [start, end] = [Math.max(0, -offset), Math.min(right.length, shift)];
-    let matches = 0;
-    for (let at = start; at < end; at++) if (right[at] === left[at + offset]) matches++;
-    const score = matches / shift + shift * BONUS_PER_TOKEN;
-    if (matches < Math.max(2, shift / 3) || score <= bestScore) continue;
-    const middle = Math.floor((start + end) / 2);
-    best = [middle + offset, middle];
-    bestScore = score;
+const POINTS = { equal: 2, unequal: -1, unpaired: -2 };
+
+/** What each step adds to an alignment's share of equal ids, so that the longer of two equals wins. */
+const BONUS_PER_STEP = 1e-4;
+
+/** A place in each of two lists. */
+type Places = [inLeft: number, inRight: number];
+
+/** A way to lay the start of one list over the end of another, in which an id may have no partner. */
+interface Alignment {
+  score: number;
+  steps: number;
+  matches: number;
+  lastPair?: Pair;
+}
+
+interface Pair {
+  places: Places;
+  before?: Pair;
+}
+
+const EMPTY: Alignment = { score: 0, steps: 0, matches: 0 };
+
+function withUnpaired({ score, steps, matches, lastPair }: Alignment): Alignment {
+  return { score: score + POINTS.unpaired, steps: steps + 1, matches, lastPair };
+}
+
+function withPair(alignment: Alignment, places: Places, isEqual: boolean): Alignment {
+  return {
+    score: alignment.score + (isEqual ? POINTS.equal : POINTS.unequal),
+    steps: alignment.steps + 1,
+    matches: alignment.matches + Number(isEqual),
+    lastPair: { places, before: alignment.lastPair },
+  };
+}
+
+/** For each `n`, the best alignment of the first `n` ids of `right` with any end of `left`. */
+function alignmentsOf(left: number[], right: number[]): Alignment[] {
+  let row = [EMPTY];
+  for (const at of right.keys()) row.push(withUnpaired(row[at]));
+  for (const [inLeft, id] of left.entries()) {
+    const next = [EMPTY];
+    for (let inRight = 0; inRight < right.length; inRight++) {
+      const paired = withPair(row[inRight], [inLeft, inRight], id === right[inRight]);
+      const other = row[inRight + 1].score > next[inRight].score ? row[inRight + 1] : next[inRight];
+      next.push(other.score + POINTS.unpaired > paired.score ? withUnpaired(other) : paired);
+    }
+    row = next;
   }
-  return best;
+  return row;
+}
+
+const meritOf = ({ matches, steps }: Alignment) => matches / steps + steps * BONUS_PER_STEP;
+
+/** The place to cut each list: the middle pair of the alignment in which most of the ids agree. */
+function findCuts(left: number[], right: number[]): Places {
+  const likely = alignmentsOf(left, right).filter(({ score, matches }) => score > 0 && matches > 1);
+  if (likely.length === 0) return [left.length, 0];
+  const best = likely.reduce((a, b) => (meritOf(b) > meritOf(a) ? b : a));
+  const pairs: Places[] = [];
+  for (let pair = best.lastPair; pair; pair = pair.before) pairs.push(pair.places);
+  return pairs.reverse()[Math.floor(pairs.length / 2)];
 }
 
 /**
  * Joins the token lists of overlapping windows into one list, with each overlap once.
  *
  * Neighbours are joined in the middle of their best match, as Hugging Face's Whisper tokenizer
- * does. So a word that a window's edge has cut is taken from the window that heard it whole. Lists
- * are joined end to end unless two ids, and a third of the overlap, agree: Hugging Face has only the
- * first rule, and so drops words where windows overlap in a pause. Take any end tokens off the lists first.
+ * does. So a word that a window's edge has cut is taken from the window that heard it whole. Take
+ * any end tokens off the lists first.
+ *
+ * Two rules differ from Hugging Face's. A match may skip ids, since two windows often spell a word
+ * with unequal numbers of them. And lists are joined end to end unless two ids, and over a third of
+ * the overlap, agree, so that a chance match drops no words where windows overlap in a pause.
  *
  * @example
  * import { mergeOverlaps } from 'tensordict-wasm/generate';

@@ -130,6 +130,12 @@ test('mergeOverlaps joins neighbours in the middle of their best match', () => {
     ['1 2 3 | | 2 3', '1 2 3 2 3'],
     ['7 7 7 7 | 7 7 7 7', '7 7 7 7'],
     ['1 2', '1 2'],
+    ['1 2 3 98 5 | 2 99 4 5 6 7 | 4 97 6 7 8', '1 2 3 4 5 6 7 8'],
+    ['1 2 3 4 5 6 7 | 2 3 4 5', '1 2 3 4 5'],
+    ['1 2 3 4 5 | 1 2 3 4 5 6 | 1 2 3 4 5 6 7', '1 2 3 4 5 6 7'],
+    // One window spells some words with more ids, so no one shift lines up a third of them.
+    ['0 1 2 3 4 5 6 7 8 9 | 1 2 3 50 4 5 6 51 7 8 9 10', '0 1 2 3 4 5 6 51 7 8 9 10'],
+    ['0 1 2 3 50 4 5 6 51 7 8 9 | 1 2 3 4 5 6 7 8 9 10', '0 1 2 3 50 4 5 6 7 8 9 10'],
   ]) {
     assert.deepEqual(mergeOverlaps(lists.split('|').map(parse)), parse(expected));
   }
