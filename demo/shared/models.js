@@ -94,6 +94,21 @@ async function checkAgainstHub(url, file) {
   }
 }
 
+/**
+ * In a terminal, shows how much has come.
+ * @type {(url: string, name: string) => Promise<Blob>}
+ */
+async function downloadWithProgress(url, name) {
+  if (!process.stderr.isTTY) return download(url);
+  const show = (/** @type {string} */ line) => process.stderr.write(`\r${line}\x1b[K`);
+  let bytes = 0;
+  const onBytes = (/** @type {number} */ count) => {
+    bytes += count;
+    show(`${name}: ${Math.round(bytes / 1e6)} MB`);
+  };
+  return download(url, { onBytes }).finally(() => show(''));
+}
+
 /** Downloads the files that the cache lacks, and gives the model's folder. */
 export async function ensureModel({
   model = MINILM,
@@ -107,7 +122,7 @@ export async function ensureModel({
   if (missing.length > 0) console.error(`Downloading ${model.name} (${model.size}) to ${folder}`);
   for (const name of missing) {
     const url = `${hub}/${model.name}/resolve/main/${name}`;
-    const file = await download(url);
+    const file = await downloadWithProgress(url, name);
     await checkAgainstHub(url, file);
     await writeWhole(join(folder, name), file.stream());
   }
