@@ -16,6 +16,7 @@ import {
 import { FILES } from './workloads.js';
 import { ensureModel as ensureMiniLM } from 'demo-shared/models';
 import { ensureModel } from '../../demo/generate/model.js';
+import { ensureWhisper } from '../../demo/transcribe/model.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), 'batching-docs-'));
@@ -30,6 +31,8 @@ symlinkSync(await ensureModel(), join(cwd, 'SmolLM2'), 'junction');
 for (const name of ['t5-small', 'bert-base-NER', 'ms-marco-MiniLM-L6-v2']) {
   symlinkSync(exportedModel(name), join(cwd, name), 'junction');
 }
+symlinkSync(await ensureWhisper(), join(cwd, 'whisper-tiny'), 'junction');
+copyFileSync(here('../../demo/transcribe/sample.mp3'), join(cwd, 'sample.mp3'));
 
 symlinkSync(await ensureMiniLM(), join(cwd, 'all-MiniLM-L6-v2'), 'junction');
 
