@@ -13,7 +13,7 @@ const SECTIONS = {
   math: { module: 'sections/math.js', title: 'Math against the peers' },
   quantised: { module: 'sections/quantised.js', title: 'A quantised index against float32' },
   images: { module: 'images/section.js', title: 'Pictures to tensors against the peers' },
-  audio: { module: 'audio/section.js', title: 'Recordings to tensors against the peers' },
+  audio: { module: 'audio/section.js', title: 'Recordings to text against the peers' },
   boxes: { module: 'images/boxes.js', title: 'Non-maximum suppression against TensorFlow.js' },
   sweep: { module: 'sections/sweep.js', title: 'Padding by row length, against memcpy' },
   cliffs: { module: 'sections/cliffs.js', title: 'Every op by dtype and layout, against float32' },

@@ -15,6 +15,7 @@ import { findOnPath } from '../../scripts/lib/project.js';
 import { python } from '../../scripts/lib/python.js';
 import { duration, mebibytes, ratio } from '../lib/format.js';
 import { interleave, timeCalls, timeJobs } from '../lib/timing.js';
+import { eightClips } from './eight-clips.js';
 
 /** @import { Context, Table } from '../lib/report.js' */
 
@@ -182,5 +183,10 @@ async function hourOfStereo(context) {
 
 /** @type {import('../lib/report.js').Section} */
 export async function run(context) {
-  return [await features(context), await resampling(context), await hourOfStereo(context)];
+  return [
+    await features(context),
+    await resampling(context),
+    await hourOfStereo(context),
+    await eightClips(context),
+  ];
 }
