@@ -253,7 +253,7 @@ export abstract class Shaped {
    * deletes.
    *
    * It makes no second copy, and takes time for the rows after the first gap, so delete many rows in
-   * one call. A view or a loan keeps the data that it had, so a leaf that has one alive is copied.
+   * one call. A view or a loan keeps the data that it had, at the same cost as in `append`.
    *
    * After any error, this is as it was. An index out of range throws `INDEX`, a locked container
    * `LOCKED`, and an entry that would no longer fit its container's batch size `SHAPE`. A uint8 list
