@@ -110,6 +110,22 @@ test('a write from an overlapping view gives the same values during a save', asy
   }
 });
 
+test('a save of a few rows keeps them when their buffer changes, and the view is written to', async () => {
+  for (const change of [
+    (x) => x.append([9]),
+    (x) => x.deleteRows([1]),
+    (x) => x.pad([2, 0], { inplace: true }),
+  ]) {
+    const buffer = randomTensor('int32', [1000]);
+    const rows = buffer.narrow(0, 1, 3);
+    const expected = rows.toList();
+    const saving = toBytes(rows);
+    change(buffer).zero_().dispose();
+    rows.zero_().dispose();
+    assert.deepEqual(await loaded(await saving, undefined, (found) => found.toList()), expected);
+  }
+});
+
 test('a save that begins during a loan has the values of its call, and needs no room', async () => {
   memory.release();
   const x = ones([MIB]);
