@@ -40,7 +40,7 @@ export async function loadDetector(folder, minScore = 0.9) {
 
   return createBatcher({
     preprocess: (/** @type {Pixels} */ picture) => ({ pixel_values: prepareImage(picture, DETR) }),
-    // The export takes no mask, so padding a picture to another's size would change its answer.
+    // The model needs much memory for each picture, so they go one at a time.
     maxBatchSize: 1,
     run: onnxRunner(ort, session),
     postprocess(outputs) {
