@@ -137,7 +137,7 @@ test('the model loads on demand, and only plain padding changes what it reads', 
   expect(heavy).toHaveLength(2);
   const column = (place: number): Locator => readings(page).locator(`td:nth-of-type(${place})`);
   await expect(column(1)).toHaveText(lines);
-  await expect(column(2).first()).toHaveText(/^nothing .*as planned/);
+  await expect(column(2).first()).toHaveText('nothing (planned)');
   await expect(column(3)).toHaveText(lines.map(() => 'same'));
 
   await expect(way(page, 'Padded, in arrival order')).toContainText(

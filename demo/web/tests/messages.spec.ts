@@ -55,17 +55,18 @@ for (const size of SMALL_WINDOWS) {
         await useAtFoot(page.getByLabel(label));
         await choose(page, label, 'empty', '');
         await expectInViewBeside(page.getByRole('alert'), page.getByLabel(label));
+        // The message has moved to the top, where it must leave the links to the views free.
+        await page.evaluate('scrollTo(0, 0)');
+        await expectInViewBeside(page.getByRole('alert'), page.getByRole('navigation'));
       });
     }
 
-    test('a refusal covers neither its slider nor the links to the views', async ({ page }) => {
+    test('a refusal does not cover its slider', async ({ page }) => {
       await open(page, 'mode=reflect');
       const slider = page.getByRole('slider', { name: 'Columns after' });
       await useAtFoot(slider);
       await slider.press('End');
       await expectInViewBeside(page.getByRole('alert'), slider);
-      await page.evaluate('scrollTo(0, 0)');
-      await expectInViewBeside(page.getByRole('alert'), page.getByRole('navigation'));
     });
 
     test('a refused value neither covers nor moves its field', async ({ page }) => {

@@ -94,8 +94,8 @@ function Row({ line, place, runs }: { line: Line; place: number; runs: OcrRuns }
       </td>
       <Changes
         readings={[
-          ['in arrival order', arrival],
-          ['as planned', planned],
+          ['(arrival order)', arrival],
+          ['(planned)', planned],
         ]}
         alone={alone}
       />
