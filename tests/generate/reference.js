@@ -19,13 +19,23 @@ function rowOf(ort, type, list) {
   return new ort.Tensor(type, data, [1, data.length]);
 }
 
+/** In proxy mode a run takes its inputs' buffers, so it gets copies and the originals serve again. */
+function runOn(ort, session, feeds, ...fetches) {
+  if (!ort.env?.wasm?.proxy) return session.run(feeds, ...fetches);
+  const copies = Object.entries(feeds).map(([name, { type, data, dims }]) => [
+    name,
+    new ort.Tensor(type, data.slice(), dims),
+  ]);
+  return session.run(Object.fromEntries(copies), ...fetches);
+}
+
 /** What a decoder is fed of its encoder, for an `input` of ids or of `{ data, dims }`. */
 async function encode(ort, encoder, { input_ids: ids, input_features: features }) {
   const mask = ids && rowOf(ort, 'int64', Array(ids.length).fill(1));
   const feeds = ids
     ? { input_ids: rowOf(ort, 'int64', ids), attention_mask: mask }
     : { input_features: new ort.Tensor('float32', features.data, [1, ...features.dims]) };
-  const { last_hidden_state: states } = await encoder.run(feeds, ['last_hidden_state']);
+  const { last_hidden_state: states } = await runOn(ort, encoder, feeds, ['last_hidden_state']);
   return { encoder_hidden_states: states, encoder_attention_mask: mask };
 }
 
@@ -61,7 +71,7 @@ export async function plainLoop(ort, session, prompt, options, encoder) {
           new ort.Tensor(type, empty(), [1, shape[1], 0, shape[3]]);
       }
     }
-    outputs = await session.run(feeds);
+    outputs = await runOn(ort, session, feeds);
     firstOutputs ??= outputs;
     tokens.push(likeliest(outputs.logits));
     if ([eosTokenId].flat().includes(tokens.at(-1))) return { tokens, finishReason: 'eos' };
