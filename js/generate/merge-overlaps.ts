@@ -61,16 +61,57 @@ function alignmentsOf(left: number[], right: number[]): Alignment[] {
   return row;
 }
 
-const meritOf = ({ matches, steps }: Alignment) => matches / steps + steps * BONUS_PER_STEP;
+/** A way to join two lists: where to cut each, and how many ids agree in how many steps. */
+interface Join {
+  cuts: Places;
+  matches: number;
+  steps: number;
+}
 
-/** The place to cut each list: the middle pair of the alignment in which most of the ids agree. */
-function findCuts(left: number[], right: number[]): Places {
-  const likely = alignmentsOf(left, right).filter(({ score, matches }) => score > 0 && matches > 1);
-  if (likely.length === 0) return [left.length, 0];
-  const best = likely.reduce((a, b) => (meritOf(b) > meritOf(a) ? b : a));
+const meritOf = ({ matches, steps }: Alignment | Join) => matches / steps + steps * BONUS_PER_STEP;
+
+/** The first of those in which the greatest share agrees. One equal id is too likely to be chance. */
+function bestOf<T extends Alignment | Join>(candidates: T[]): T | undefined {
+  const likely = candidates.filter(({ matches }) => matches > 1);
+  if (likely.length === 0) return undefined;
+  return likely.reduce((a, b) => (meritOf(b) > meritOf(a) ? b : a));
+}
+
+/** Hugging Face's join, which slides `right` back over `left`, unless it may be chance. */
+function joinBySliding(left: number[], right: number[]): Join | undefined {
+  const joins: (Join & { pairs: number })[] = [];
+  for (let steps = 1; steps < left.length + right.length; steps++) {
+    const [inLeft, inRight] = [Math.max(0, left.length - steps), Math.max(0, steps - left.length)];
+    const pairs = Math.min(left.length - inLeft, right.length - inRight);
+    let matches = 0;
+    for (let at = 0; at < pairs; at++) if (left[inLeft + at] === right[inRight + at]) matches++;
+    const half = Math.floor(pairs / 2);
+    joins.push({ cuts: [inLeft + half, inRight + half], matches, steps, pairs });
+  }
+  const best = bestOf(joins);
+  // There are fewer pairs than steps where one list lies inside the other. A short list fits
+  // somewhere in a long one by chance, so more of it must agree.
+  const isReal = best && (best.matches > best.steps / 3 || best.matches > (2 * best.pairs) / 3);
+  return isReal ? best : undefined;
+}
+
+/** The join at the middle pair of the best alignment. */
+function joinWithSkips(left: number[], right: number[]): Join | undefined {
+  const best = bestOf(alignmentsOf(left, right).filter(({ score }) => score > 0));
+  if (!best) return undefined;
   const pairs: Places[] = [];
   for (let pair = best.lastPair; pair; pair = pair.before) pairs.push(pair.places);
-  return pairs.reverse()[Math.floor(pairs.length / 2)];
+  const cuts = pairs.reverse()[Math.floor(pairs.length / 2)];
+  return { cuts, matches: best.matches, steps: best.steps };
+}
+
+function findCuts(left: number[], right: number[]): Places {
+  const sliding = joinBySliding(left, right);
+  const skipping = joinWithSkips(left, right);
+  if (!sliding || !skipping) return (sliding ?? skipping)?.cuts ?? [left.length, 0];
+  // A skip often gains one equal id by chance.
+  const skipsHelp = skipping.matches > sliding.matches + 1 && meritOf(skipping) > meritOf(sliding);
+  return skipsHelp ? skipping.cuts : sliding.cuts;
 }
 
 /**
@@ -80,9 +121,10 @@ function findCuts(left: number[], right: number[]): Places {
  * does. So a word that a window's edge has cut is taken from the window that heard it whole. Take
  * any end tokens off the lists first.
  *
- * Two rules differ from Hugging Face's. A match may skip ids, since two windows often spell a word
- * with unequal numbers of them. And lists are joined end to end unless two ids, and over a third of
- * the overlap, agree, so that a chance match drops no words where windows overlap in a pause.
+ * Two rules differ from Hugging Face's. A match skips ids where that makes at least two more agree,
+ * since two windows often spell a word with unequal numbers of them. And lists are joined end to
+ * end unless over a third of the overlap agrees, or over two thirds of a list that lies inside the
+ * other, so that a chance match drops no words where windows overlap in a pause.
  *
  * @example
  * import { mergeOverlaps } from 'tensordict-wasm/generate';

@@ -133,6 +133,11 @@ test('mergeOverlaps joins neighbours in the middle of their best match', () => {
     ['1 2 3 98 5 | 2 99 4 5 6 7 | 4 97 6 7 8', '1 2 3 4 5 6 7 8'],
     ['1 2 3 4 5 6 7 | 2 3 4 5', '1 2 3 4 5'],
     ['1 2 3 4 5 | 1 2 3 4 5 6 | 1 2 3 4 5 6 7', '1 2 3 4 5 6 7'],
+    // Misheard ids leave the cut in the middle of the whole overlap.
+    ['0 1 3 2 | 1 2 2 4', '0 1 2 2 4'],
+    ['0 1 2 3 4 5 6 | 1 2 90 4 5 91 7', '0 1 2 3 4 5 91 7'],
+    // Half of a short list is found in the next by chance.
+    ['1 2 3 4 | 5 6 7 8 9 10 2 3 11', '1 2 3 4 5 6 7 8 9 10 2 3 11'],
     // One window spells some words with more ids, so no one shift lines up a third of them.
     ['0 1 2 3 4 5 6 7 8 9 | 1 2 3 50 4 5 6 51 7 8 9 10', '0 1 2 3 4 5 6 51 7 8 9 10'],
     ['0 1 2 3 50 4 5 6 51 7 8 9 | 1 2 3 4 5 6 7 8 9 10', '0 1 2 3 50 4 5 6 7 8 9 10'],
@@ -146,6 +151,11 @@ test('mergeOverlaps joins neighbours in the middle of their best match', () => {
     [...left, ...right],
     'a chance match cuts nothing',
   );
+  // Windows that overlap by most of their length start before the place of the last cut.
+  for (const hop of [1, 2, 5]) {
+    const windows = [0, 1, 2, 3].map((at) => left.slice(at * hop, at * hop + 21));
+    assert.deepEqual(mergeOverlaps(windows), left.slice(0, 3 * hop + 21));
+  }
   assert.deepEqual(mergeOverlaps([]), []);
   assert.deepEqual(mergeOverlaps([BigInt64Array.of(1n, 2n), Int32Array.of(1, 2, 3)]), [1, 2, 3]);
   assert.throws(() => mergeOverlaps([1, 2]), failsWith('ARGUMENT', 'lists[0]'));
