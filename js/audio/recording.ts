@@ -68,9 +68,15 @@ function readChannels(op: string, count: unknown, channelAt: (index: number) => 
 }
 
 function readSound(op: string, audio: Record<string, unknown>): Sound {
-  const { getChannelData, channelData, data, channels = 1 } = audio;
+  const {
+    getChannelData,
+    channelData,
+    data,
+    numberOfChannels,
+    channels = numberOfChannels ?? 1,
+  } = audio;
   if (typeof getChannelData === 'function') {
-    return readChannels(op, audio.numberOfChannels, (index) => getChannelData.call(audio, index));
+    return readChannels(op, numberOfChannels, (index) => getChannelData.call(audio, index));
   }
   if (channelData === undefined) {
     return readInterleaved(op, 'data', data, readChannelCount(op, 'channels', channels));

@@ -199,3 +199,11 @@ test('a channel that is detached while the next one is read is refused', () => {
   const audio = { numberOfChannels: 2, sampleRate: 8000, getChannelData };
   refuses(() => prepared(audio), 'ARGUMENT', 'detached');
 });
+
+test('interleaved samples may give their count of channels as an AudioBuffer names it', () => {
+  const audio = { data: Float32Array.of(1, 0, 0, 0.5), sampleRate: 8000, numberOfChannels: 2 };
+  assert.deepEqual(
+    scope(() => prepareAudio(audio, { sampleRate: 8000 }).toList()),
+    [0.5, 0.25],
+  );
+});
