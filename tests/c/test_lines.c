@@ -20,7 +20,7 @@ static void the_top_k_count_down(void) {
     td_node *line = shuffled(lengths[n]);
     for (size_t at = 0; at <= n; at++) {
       td_sorted top;
-      CHECK_OK(td_sort(line, &(td_sort_options){0, lengths[at], true, true}, &top));
+      CHECK_OK(td_sort(line, &(td_sort_options){0, lengths[at], true, true, NULL}, &top));
       const float *values = td_tensor_data(top.values);
       for (int64_t i = 0; i < lengths[at]; i++) CHECK(values[i] == (float)(lengths[n] - 1 - i));
       td_node_free(top.values);

@@ -42,10 +42,24 @@ test("npm start works in a fresh clone, on a path relative to the caller's direc
   assert.match(output(caller, 'npm', 'start', '--', 'lines.txt'), /\b3, 4321\b/);
 });
 
-test('an example runs from a copy of its folder, with the newest packages that it allows', () => {
-  const copy = newDirectory('example');
-  cpSync(join(root, 'demo/search'), copy, { recursive: true });
-  const packages = [pack(), join(root, 'demo/shared')];
-  output(copy, 'npm', 'install', '--install-links', '--ignore-scripts', '--no-audit', ...packages);
-  assert.match(output(copy, 'node', 'main.js', 'my laptop is sluggish'), /will run faster/);
-});
+// The second also loads Transformers.js, which fails beside any ONNX Runtime but its own.
+for (const [name, argument, printed] of [
+  ['search', 'my laptop is sluggish', /will run faster/],
+  ['generate', '--help', /Usage/],
+]) {
+  test(`the ${name} example runs from a copy of its folder, with the newest packages that it allows`, () => {
+    const copy = newDirectory('example');
+    cpSync(join(root, 'demo', name), copy, { recursive: true });
+    const packages = [pack(), join(root, 'demo/shared')];
+    output(
+      copy,
+      'npm',
+      'install',
+      '--install-links',
+      '--ignore-scripts',
+      '--no-audit',
+      ...packages,
+    );
+    assert.match(output(copy, 'node', 'main.js', argument), printed);
+  });
+}
