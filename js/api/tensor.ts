@@ -356,8 +356,9 @@ export class Tensor<D extends DType = DType> extends Numeric {
 
   /**
    * Says for each element whether it is among `values`, which may have any shape and dtype. NaN is
-   * among nothing. As in `eq`, plain numbers are first rounded to the dtype of a float tensor, and
-   * everything else is compared exactly. It takes time for the elements plus the values.
+   * among nothing. As in `eq`, a plain fraction is first rounded to the dtype of a float tensor, and
+   * an id is compared exactly. So are the values of a tensor or a TypedArray. It takes time for the
+   * elements plus the values.
    *
    * @example
    * console.log(tensor([7n, 8n, 9n]).isin([9, 7]).toList()); // [true, false, true]

@@ -1,21 +1,23 @@
 // isin: which elements of a tensor or a non-tensor are among some values.
 #include <string.h>
 
+#include "kernels/changes.h"
 #include "kernels/kernels.h"
 #include "kernels/lines.h"
 #include "kernels/members.h"
 #include "tree/node.h"
 
-// Whether some element of `dtype` equals `value`. As in `eq`, a plain number is first rounded to a
-// float dtype.
+// Whether some element of `dtype` equals `value`. As in `eq`, a plain number is rounded to a float
+// dtype where a write would round it, which a whole number such as an id never is.
 static bool can_match(td_scalar value, td_dtype dtype, bool is_plain) {
   double real = td_scalar_real(value);
   if (dtype == TD_OBJECT) return true;
   if (dtype == TD_BOOL) return real == 0 || real == 1;
   if (!td_dtype_spans(dtype, value)) return false;
   if (td_dtype_is_integer(dtype)) return td_scalar_is_whole(value);
+  if (is_plain) return td_kernel_keeps(value, TD_FLOAT64, dtype);
   uint64_t bits = td_kernel_encode(value, dtype);
-  return is_plain || td_kernel_decode(&bits, dtype).real == real;
+  return td_kernel_decode(&bits, dtype).real == real;
 }
 
 static void add_value(td_value_set *set, td_scalar value, td_dtype dtype, bool is_plain) {

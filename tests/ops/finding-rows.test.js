@@ -59,6 +59,21 @@ test('isin never finds a value by wrapping or truncating it', () => {
     assert.deepEqual(tensor(x).isin(values).toArray(), expected, String(values));
 });
 
+test('isin rounds a plain number only where eq does, so an id never finds its neighbour', () => {
+  for (const [dtype, held, sought, expected] of [
+    ['float32', 16777216, 16777217, false],
+    ['float32', 16777216, 16777216, true],
+    ['float16', 2048, 2049, false],
+    ['bfloat16', 256, 257, false],
+    ['float32', 0.1, 0.1, true],
+    ['float32', 1e30, 1e30, true],
+  ]) {
+    const x = tensor([held], { dtype });
+    const answers = [x.eq(sought), x.isin([sought]), x.isin([0.5, sought])];
+    for (const found of answers) assert.deepEqual(found.toList(), [expected], `${dtype} ${sought}`);
+  }
+});
+
 test('isin takes many values', () => {
   const x = arange(0, 30000);
   assert.ok(x.isin(arange(0, 90000, 3)).equals(x.remainder(3).eq(0)));
