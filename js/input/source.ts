@@ -132,7 +132,9 @@ function readList(op: string, value: unknown, given?: DType, plain?: DType): Ele
   }
   const wanted = given ?? dtypeOfArray(firstRow);
   const { data, from, natural } = readNumbers(op, value, shape, !wanted || wanted.includes('int'));
-  const dtype = wanted ?? (natural === 'float32' ? (plain ?? natural) : natural);
+  // An operand's bigints may be bound for uint64, so those past int64 are left for the op to judge.
+  const own = plain && from === 'uint64' ? from : natural;
+  const dtype = wanted ?? (own === 'float32' ? (plain ?? own) : own);
   if (!given && dtype === 'float32') refuseRounding(op, data as Float64Array);
   // Rows of Uint16Array are bits, as a flat one is.
   if (isHalf(given) && dtypeOfArray(firstRow) === 'uint16') {

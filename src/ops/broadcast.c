@@ -98,8 +98,8 @@ td_status td_check_literals(const td_input_rules *rules, const td_operand *opera
   return TD_OK;
 }
 
-void td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
-                        td_inputs *inputs) {
+td_status td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
+                             td_inputs *inputs) {
   const td_node *other = operands[0].node;
   bool is_constant = other->kind == TD_CONSTANT;
   if (td_dtype_is_float(inputs->views[0].dtype)) {
@@ -108,11 +108,15 @@ void td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
                                   : other->operand.holds_integers &&
                                         td_check_kept(&other->view, inputs->dtype) != TD_OK;
     if (is_changed) inputs->dtype = TD_FLOAT64;
-    return;
+    return TD_OK;
   }
-  if (!is_constant && !other->operand.has_no_dtype) return;
+  if (!is_constant && !other->operand.has_no_dtype) return TD_OK;
   bool is_whole = !td_dtype_is_float(inputs->dtype);
-  if (is_whole && td_check_literals(rules, operands, inputs->dtype) == TD_OK) return;
+  // A list that needs uint64 has no dtype in common with int64, and float64 would round both.
+  if (!is_constant && other->view.dtype == TD_UINT64 && inputs->dtype == TD_INT64) {
+    return td_check_literals(rules, operands, TD_INT64);
+  }
+  if (is_whole && td_check_literals(rules, operands, inputs->dtype) == TD_OK) return TD_OK;
   // Rounding to float64 takes no integer across a fraction, and none as far as an infinity.
   inputs->dtype = TD_FLOAT64;
   if (is_constant && is_whole) {
@@ -120,4 +124,5 @@ void td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
     inputs->elements[0].bits = beyond.natural;
     inputs->views[1].dtype = TD_FLOAT64;
   }
+  return TD_OK;
 }

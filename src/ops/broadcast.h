@@ -33,6 +33,7 @@ td_status td_check_literals(const td_input_rules *rules, const td_operand *opera
 
 // For a comparison with numbers that the user typed out: where the promoted dtype would change the
 // answer, picks one that does not.
-void td_compare_exactly(const td_input_rules *rules, const td_operand *operands, td_inputs *inputs);
+td_status td_compare_exactly(const td_input_rules *rules, const td_operand *operands,
+                             td_inputs *inputs);
 
 #endif

@@ -65,8 +65,7 @@ static td_status gather(call *c, const td_node *leaf, int batch_rank, const td_o
   TD_TRY(td_gather_inputs(&c->rules, leaf, batch_rank, operands, inputs));
   if (c->op->gives == GIVES_FLOAT && !td_dtype_is_float(inputs->dtype)) inputs->dtype = TD_FLOAT32;
   bool compares = c->op->gives == GIVES_BOOL && c->op->inputs == 2 && !c->rules.takes_truths;
-  if (compares) td_compare_exactly(&c->rules, operands, inputs);
-  return TD_OK;
+  return compares ? td_compare_exactly(&c->rules, operands, inputs) : TD_OK;
 }
 
 static void run_formula(const call *c, const td_view *to) {

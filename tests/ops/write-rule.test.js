@@ -152,3 +152,20 @@ scopedTest('a list of ids is compared exactly, as one id is', () => {
   );
   assert.deepEqual(tensor([0.1, 1e30]).eq([0.1, 1e30]).toList(), [true, true]);
 });
+
+scopedTest('a list of bigints past int64 is written into uint64, and found there', () => {
+  const hash = 2n ** 64n - 1n;
+  for (const write of Object.values(WRITES)) {
+    for (const make of Object.values(CONTAINERS)) {
+      assert.deepEqual(write(make('uint64'), [1n, hash]).toList().x.slice(-2), [1n, hash]);
+      assert.throws(() => write(make('int64'), [1n, hash]), { code: 'DTYPE' });
+    }
+  }
+  const hashes = tensor(BigUint64Array.of(hash, hash - 1n));
+  assert.deepEqual(hashes.isin([hash]).toList(), [true, false]);
+  assert.deepEqual(hashes.eq([hash, hash]).toList(), [true, false]);
+  const signed = tensor([-1n, 2n ** 53n]);
+  assert.deepEqual(signed.isin([hash]).toList(), [false, false]);
+  refuses(() => signed.eq([hash, 2n ** 53n + 1n]), 'DTYPE');
+  refuses(() => hashes.deleteRows([hash]), 'INDEX');
+});
