@@ -54,14 +54,28 @@ const zipLibrary = {
   resolveImportMeta: (_, { moduleId }) => (moduleId.includes('zip.js') ? 'undefined' : null),
 };
 
+/** @param {string} source */
+async function shorten(source) {
+  const { code } = await minify(source, {
+    ecma: 2020,
+    module: true,
+    // Users see these in `constructor.name`, in stack traces and in debuggers.
+    keep_classnames: true,
+    // Inlining a function would make a closure on every call.
+    compress: { reduce_funcs: false, inline: 1, sequences: false },
+    // Node prints the whole line that an uncaught error came from. Bundlers read these comments.
+    format: { semicolons: false, comments: /webpackIgnore|@vite-ignore/ },
+  });
+  return code;
+}
+
 /**
  * Minifies the zip library's chunk. Its licence asks that every copy carry it.
  * @param {string} code
  */
 async function shortenZipLibrary(code) {
   const licence = readFileSync(join(root, 'node_modules', ZIP_LIBRARY, 'LICENSE'), 'utf8');
-  const minified = await transform(code, { minify: true, target: 'es2022', lineLimit: 200 });
-  return `/*! ${ZIP_LIBRARY}\n\n${licence}*/\n${minified.code}`;
+  return `/*! ${ZIP_LIBRARY}\n\n${licence}*/\n${await shorten(code)}`;
 }
 
 /**
@@ -72,16 +86,7 @@ async function shortenZipLibrary(code) {
 async function minifiedMain() {
   const joined = await rollup({ input: mainSource, plugins: [typeScript], external: /\.wasm$/ });
   const { output } = await joined.generate({ format: 'esm' });
-  const { code } = await minify(output[0].code, {
-    ecma: 2020,
-    module: true,
-    // Users see these in `constructor.name`, in stack traces and in debuggers.
-    keep_classnames: true,
-    // Inlining a function would make a closure on every call.
-    compress: { reduce_funcs: false, inline: 1, sequences: false },
-    // Node prints the whole line that an uncaught error came from.
-    format: { semicolons: false, comments: /webpackIgnore|@vite-ignore/ },
-  });
+  const code = await shorten(output[0].code);
   return { name: 'minified-main', load: (path) => (path === mainSource ? code : null) };
 }
 
