@@ -23,7 +23,7 @@ async function render(text, dpi) {
   );
 }
 
-test('lines of different sizes are read, in batches with padding', async () => {
+test('lines of different sizes are read, and only those of one width share a batch', async () => {
   const lines = [
     ['padding', 100],
     ['hello again', 150],
@@ -38,7 +38,7 @@ test('lines of different sizes are read, in batches with padding', async () => {
     await reader.map(pictures),
     lines.map(([text]) => text),
   );
-  assert.ok(reader.stats().batches < lines.length);
+  assert.equal(reader.stats().batching, 'equal');
 });
 
 test('a blank sliver reads as nothing, and a bad picture harms no other', async () => {
