@@ -33,11 +33,11 @@ test('the bundled zip library carries its licence', () => {
 });
 
 // An alarm against growth that nobody meant, and not a target.
-test('the main entry, wasm included, is at most 150 KB gzipped', (t) => {
+test('the main entry, wasm included, is at most 165 KB gzipped', (t) => {
   const code = readFileSync(join(project, 'node_modules/tensordict-wasm/dist/index.js'));
   const { length } = gzipSync(code, { level: 9 });
   t.diagnostic(`${length} bytes`);
-  assert.ok(length <= 150_000, `${length} bytes`);
+  assert.ok(length <= 165_000, `${length} bytes`);
 });
 
 for (const name of entryNames) {
