@@ -17,9 +17,12 @@ import { readInterleaved, readRecording, type Sound } from './recording.js';
  * `data` in which the `channels` (by default 1) are interleaved.
  *
  * Samples are floats from −1 to 1, or an `Int16Array`, whose values are divided by 32,768.
- * `sampleRate` is a whole number from 1,000 to 384,000, and there may be up to 1,024 channels.
+ * There may be up to 1,024 channels.
  */
-export type Recording = { readonly sampleRate: number } & (
+export type Recording = {
+  /** The samples a second, as a whole number from 1,000 to 384,000. */
+  readonly sampleRate: number;
+} & (
   | { readonly numberOfChannels: number; getChannelData(channel: number): ArrayLike<number> }
   | { readonly channelData: readonly ArrayLike<number>[] }
   | { readonly data: ArrayLike<number>; readonly channels?: number }
