@@ -63,8 +63,13 @@ async function shorten(source) {
     keep_classnames: true,
     // Inlining a function would make a closure on every call.
     compress: { reduce_funcs: false, inline: 1, sequences: false },
-    // Node prints the whole line that an uncaught error came from. Bundlers read these comments.
-    format: { semicolons: false, comments: /webpackIgnore|@vite-ignore/ },
+    format: {
+      // Node prints the whole line that an uncaught error came from.
+      semicolons: false,
+      comments: /webpackIgnore|@vite-ignore/,
+      // One other character would have the engine hold the whole file at two bytes for each.
+      ascii_only: true,
+    },
   });
   return code;
 }
