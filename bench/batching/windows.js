@@ -1,4 +1,4 @@
-// Long samples in windows. The model only doubles its input, so the batcher's own work is what shows.
+// Long samples in windows. The first model only doubles its input, so the batcher's own work shows.
 import { createBatcher, planWindows } from 'tensordict-wasm';
 import { duration, mebibytes, ratio } from '../lib/format.js';
 import { inFreshProcess } from '../lib/fresh-process.js';
@@ -6,6 +6,7 @@ import { interleave, timeCalls } from '../lib/timing.js';
 
 const WINDOWS = { length: 512, overlap: 128 };
 const [SHORTER, LONGER] = [1e6, 1e7];
+const TOKENS = 2000;
 const ROUNDS = 15;
 
 const OPTIONS = {
@@ -38,6 +39,27 @@ export async function peakOf(/** @type {number} */ size) {
   return process.resourceUsage().maxRSS * 1024 - before;
 }
 
+/** @param {{ fastest: boolean }} options */
+async function timeOnMiniLM(options) {
+  /** @param {string} file */
+  const load = (file) => import(new URL(`../../tests/models/${file}`, import.meta.url).href);
+  const [minilm, { nativeRunner }] = await Promise.all(['minilm.js', 'native-runner.js'].map(load));
+  const steps = { collate: minilm.options.collate, run: await nativeRunner({ path: minilm.path }) };
+  const ids = Int32Array.from({ length: TOKENS }, (_, i) => 1000 + (i % 5000));
+  const windows = { length: 128, overlap: 32 };
+  const pieces = planWindows(TOKENS, windows).map(({ start, end }) => ({
+    input_ids: ids.subarray(start, end),
+  }));
+  const whole = createBatcher({ ...steps, windows: { ...windows, merge: 'stitch' } });
+  const separate = createBatcher(steps);
+  const jobs = [() => whole.submit({ input_ids: ids }), () => separate.map(pieces)];
+  return interleave(
+    jobs.map((job) => () => timeCalls(job, 1)),
+    ROUNDS,
+    options,
+  );
+}
+
 /** @type {import('../lib/report.js').Section} */
 export async function run(options) {
   const shorter = sampleOf(SHORTER);
@@ -46,22 +68,25 @@ export async function run(options) {
     throw new Error('the stitched output is wrong');
   if (options.smoke) return [];
 
+  // A process inherits its parent's peak, so this comes while the parent is small.
+  const peak = Number(await inFreshProcess(new URL(import.meta.url), 'peakOf', LONGER));
   const longer = sampleOf(LONGER);
   const jobs = [() => stitch(shorter), () => stitch(longer), () => runSeparately(longer)];
   const measurements = jobs.map((job) => () => timeCalls(job, 1));
   const [shorterMs, longerMs, separateMs] = await interleave(measurements, ROUNDS, options);
-  const peak = Number(await inFreshProcess(new URL(import.meta.url), 'peakOf', LONGER));
+  const [windowsMs, samplesMs] = await timeOnMiniLM(options);
 
   /** @type {[what: string, ours: number, base: number, show: (n: number) => string, most: number][]} */
   const figures = [
     ['time of 10⁷ elements, beside 10⁶', longerMs, shorterMs, duration, 15],
     ['time of 10⁷, beside its windows as separate samples', longerMs, separateMs, duration, 1.1],
+    [`the same for ${TOKENS} tokens through MiniLM`, windowsMs, samplesMs, duration, 1.1],
     ['peak of 10⁷, beside the sample plus its result', peak, 2 * longer.byteLength, mebibytes, 1.2],
   ];
   const rows = figures.map(([what, ours, base, show, most]) => ({
     cells: [what, show(ours), show(base), ratio(ours / base), `≤ ${ratio(most)}`],
     met: ours / base <= most,
   }));
-  const note = `Float32 elements are stitched from windows of ${WINDOWS.length} that overlap by ${WINDOWS.overlap}. The peak is the rise in resident memory of a fresh process, after one sample of 10⁶.`;
+  const note = `The model only doubles float32 elements, which are stitched from windows of ${WINDOWS.length} that overlap by ${WINDOWS.overlap}. MiniLM's windows are a quarter of that. The peak is the rise in resident memory of a fresh process, after one sample of 10⁶.`;
   return [{ columns: ['case', 'windows', 'beside', 'ratio', 'target'], rows, note }];
 }
