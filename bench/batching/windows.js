@@ -9,7 +9,11 @@ const [SHORTER, LONGER] = [1e6, 1e7];
 const TOKENS = 2000;
 const ROUNDS = 15;
 
+/** Two batchers that each learned a cost would make different batches of the same work. */
+const CALL_COST = 1000;
+
 const OPTIONS = {
+  callCost: CALL_COST,
   collate: { fields: { data: { mask: true } } },
   run: (/** @type {import('tensordict-wasm').TensorDict} */ batch) => ({
     y: batch.get('data').mul(2),
@@ -44,7 +48,8 @@ async function timeOnMiniLM(options) {
   /** @param {string} file */
   const load = (file) => import(new URL(`../../tests/models/${file}`, import.meta.url).href);
   const [minilm, { nativeRunner }] = await Promise.all(['minilm.js', 'native-runner.js'].map(load));
-  const steps = { collate: minilm.options.collate, run: await nativeRunner({ path: minilm.path }) };
+  const run = await nativeRunner({ path: minilm.path });
+  const steps = { collate: minilm.options.collate, run, callCost: CALL_COST };
   const ids = Int32Array.from({ length: TOKENS }, (_, i) => 1000 + (i % 5000));
   const windows = { length: 128, overlap: 32 };
   const pieces = planWindows(TOKENS, windows).map(({ start, end }) => ({
