@@ -43,7 +43,7 @@ export async function peakOf(/** @type {number} */ size) {
   return process.resourceUsage().maxRSS * 1024 - before;
 }
 
-/** @param {{ fastest: boolean }} options */
+/** @param {Parameters<typeof interleave>[2]} options */
 async function timeOnMiniLM(options) {
   /** @param {string} file */
   const load = (file) => import(new URL(`../../tests/models/${file}`, import.meta.url).href);
